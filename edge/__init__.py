@@ -1,0 +1,1 @@
+"""Samples in; estimates, faces and responses out."""

@@ -1,0 +1,1 @@
+"""From features to arousal and valence: baseline, forests and fusion."""

@@ -1,0 +1,1 @@
+"""The live loop around the engine: devices, clock and MQTT."""

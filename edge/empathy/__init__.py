@@ -1,0 +1,1 @@
+"""From arousal and valence to a face and a response."""

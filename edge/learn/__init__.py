@@ -1,0 +1,1 @@
+"""Training forests and writing them as bundles."""

@@ -1,0 +1,1 @@
+"""Ring buffers, Numba kernels and signal quality."""

@@ -1,0 +1,1 @@
+"""Bytes from OpenBCI and Shimmer3 devices to timestamped samples in physical units."""

@@ -1,0 +1,1 @@
+"""The OpenBCI Cyton and Cyton+Daisy: protocol, driver and emulator."""

@@ -1,0 +1,1 @@
+"""What the emulators share: ptys, playback and the simulated participant."""

@@ -1,0 +1,1 @@
+"""The Shimmer3 GSR+: protocol, driver and emulator."""

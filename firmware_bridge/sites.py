@@ -1,0 +1,19 @@
+"""Names of EEG electrode sites."""
+
+import re
+
+OPENBCI_ORDER = (
+    *("Fp1", "Fp2", "C3", "C4", "P7", "P8", "O1", "O2"),
+    *("F7", "F8", "F3", "F4", "T7", "T8", "P3", "P4"),
+)
+
+_RENAMED = {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
+_SITE = re.compile(r"(N|FP|AF|F|FT|FC|T|C|TP|CP|P|PO|O|I)(Z|10|[1-9])")
+
+
+def site_name(label: str) -> str | None:
+    """The 10-10 spelling of a site ("fp1" is Fp1, "T3" is T7), or None if it is not one."""
+    upper = label.strip().upper()
+    if not _SITE.fullmatch(upper):
+        return None
+    return _RENAMED.get(upper, upper).replace("FP", "Fp").replace("Z", "z")

@@ -1,0 +1,1 @@
+"""The bundles that ship with affectd, installed as the package affectd_models."""
