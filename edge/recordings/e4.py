@@ -1,0 +1,111 @@
+"""Empatica E4: a file for each signal, holding the start time, the rate and then the values."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from edge.errors import InputError
+from edge.recordings.cells import clock_s, key, number, shown
+from edge.recordings.columns import Column, Numbers
+from edge.recordings.recording import MAX_GAP_S, Recording, checked_rate, listed
+from edge.recordings.source import Source
+from edge.recordings.table import Table, find_table
+from firmware_bridge.samples import Floats, Signal, Stream
+from firmware_bridge.tracks import Track
+
+FORMAT = "Empatica E4"
+
+_SIGNAL_OF: dict[str, Signal] = {"bvp": "ppg", "eda": "eda"}
+_MEMBER = re.compile(r"(?:.*_)?(bvp|eda)_csv(?:_gz)?")
+_BVP_HZ, _EDA_HZ = 64.0, 4.0
+_EARLIEST_START_S = 1e8  # 1973: no sample or rate is this large.
+_EITHER_MARK = {".": True, ",": True}
+
+
+def read_e4(source: Source) -> Recording | None:
+    files = source.inside()
+    if files is None:
+        table = find_table(source, _is_start)
+        return _join(source, [_read_file(table)]) if table else None
+
+    parts = []
+    for name in _SIGNAL_OF:
+        matches = [file for file in files if _named_signal(file) == name]
+        if len(matches) > 1:
+            names = listed([file.member or str(file.path) for file in matches])
+            raise InputError(f"{source} holds several E4 sessions ({names}). Name one's folder.")
+        for file in matches:
+            if not (table := find_table(file, _is_start)):
+                raise InputError(
+                    f"{file} does not begin with a start time and a rate. Use the E4's own export."
+                )
+            parts.append(_read_file(table))
+    return _join(source, parts) if parts else None
+
+
+def _join(source: Source, parts: list[tuple[Track, tuple[str, ...]]]) -> Recording:
+    starts_s = [track.start_s for track, _ in parts]
+    if (apart_s := max(starts_s) - min(starts_s)) > MAX_GAP_S:
+        raise InputError(
+            f"{source}: BVP.csv and EDA.csv start {apart_s:.0f} s apart. "
+            "Take both from the same session."
+        )
+    tracks = tuple(replace(track, start_s=track.start_s - min(starts_s)) for track, _ in parts)
+    return Recording(source.path, FORMAT, tracks, tuple(n for _, notes in parts for n in notes))
+
+
+def _read_file(table: Table) -> tuple[Track, tuple[str, ...]]:
+    """A track that starts at its Unix time, and notes."""
+    if not (top := table.top(1)):
+        raise InputError(f"{table.source} ends after its start time. Export it again.")
+    line, (cell,) = top[0][0], table.padded(top[0])
+    try:
+        rate_hz = checked_rate(number(cell, _EITHER_MARK), table.place(line))
+    except ValueError as error:
+        raise InputError(f"{table.place(line)}: the rate {shown(cell)} {error}") from error
+    numbers = Numbers(table.below(line))
+
+    def chunks() -> Iterator[Floats]:
+        # BVP is not inverted: its troughs are the sharper end, but its steep edge rises.
+        return (batch.values for batch in numbers.batches([Column(0, "the value")]))
+
+    signal = _signal(table.source, rate_hz, next(chunks()))
+    track = Track(Stream(signal, rate_hz, (signal,)), chunks, _start_s(table.header[0]))
+    return track, numbers.notes
+
+
+def _signal(source: Source, rate_hz: float, values: Floats) -> Signal:
+    if rate_hz == _BVP_HZ and not _named_signal(source):
+        return "ppg"
+    if name := _named_signal(source):
+        return _SIGNAL_OF[name]
+    # TEMP.csv has the layout and the rate of EDA.csv, but only two decimal places.
+    if rate_hz == _EDA_HZ and not np.allclose(values, values.round(2), 0, 1e-7, equal_nan=True):
+        return "eda"
+    raise InputError(
+        f"{source} looks like an E4 file other than pulse or skin conductance. "
+        "Use BVP.csv or EDA.csv, under that name."
+    )
+
+
+def _named_signal(source: Source) -> str | None:
+    name = PurePosixPath((source.member or source.path.name).replace("\\", "/")).name
+    match = _MEMBER.fullmatch(key(name))
+    # macOS adds a "._BVP.csv" of its own to zips and memory sticks.
+    return match[1] if match and not name.startswith(".") else None
+
+
+def _is_start(cells: list[str]) -> bool:
+    return len(cells) == 1 and _start_s(cells[0]) >= _EARLIEST_START_S
+
+
+def _start_s(cell: str) -> float:
+    with suppress(ValueError):
+        return number(cell, _EITHER_MARK)
+    with suppress(ValueError):
+        return clock_s(cell) if ":" in cell else 0.0
+    return 0.0

@@ -1,0 +1,38 @@
+"""What a reader returns, and the limits that hold for every format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from edge.errors import InputError
+from firmware_bridge.tracks import Track
+
+MIN_RATE_HZ = 1.0
+MAX_RATE_HZ = 20_000.0
+MAX_GAP_S = 3600.0
+_MAX_LISTED = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    path: Path
+    format: str
+    tracks: tuple[Track, ...]
+    """At most one for each signal."""
+    notes: tuple[str, ...] = ()
+    """What the user should be told, such as channels left out. Each names its file."""
+
+
+def checked_rate(rate_hz: float, place: str) -> float:
+    if not MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
+        raise InputError(
+            f"{place}: the sampling rate comes to {rate_hz:g} Hz, outside {MIN_RATE_HZ:g} to "
+            f"{MAX_RATE_HZ:g} Hz. Export the recording again, or resample it."
+        )
+    return rate_hz
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names for a message, which stays short however many there are."""
+    more = len(names) - _MAX_LISTED
+    return ", ".join(names[:_MAX_LISTED]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,202 @@
+"""Shimmer3 exports from Consensys and Shimmer Capture."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edge.errors import InputError
+from edge.recordings.cells import key, shown
+from edge.recordings.columns import Batch, Column, Numbers
+from edge.recordings.recording import Recording, listed
+from edge.recordings.source import Source
+from edge.recordings.table import Table, find_table
+from edge.recordings.timing import Clock, evenly_spaced, measure_clock
+from edge.recordings.units import Convert, microvolts_in, to_microsiemens
+from firmware_bridge.samples import Floats, Stream
+from firmware_bridge.tracks import Track
+
+FORMAT = "Shimmer"
+
+_TICKS_HZ = 32768
+_CRYSTAL_TOLERANCE = 2e-4
+_PPG_RAILS_MV = (0.0, 3000.0)
+_ADC_MAX = 4095
+_FEEDBACK_KOHM = (40.2, 287.0, 1000.0, 3300.0)
+_NO_CONTACT_US = 0.03
+_SECONDS_IN = {"ms": 1e-3, "msec": 1e-3, "msecs": 1e-3, "s": 1.0, "sec": 1.0, "secs": 1.0}
+
+# How names end, best first, each with the unit that it has if the row of units is gone.
+_COUNTS = "counts"
+_TIME = {
+    # Not the system timestamp, which is when the PC received the sample.
+    r"(?<!system_)time_?stamp(?:sync)?(?:_unix|_shimmer)?_cal": "ms",
+    r"time_?stamp(?:sync)?_formatted_?unix_cal": "ms",
+    r"system_time_?stamp_cal": "ms",
+}
+_PPG = {
+    r"ppg(?:_a\d+)?_cal": "mV",
+    r"ppg(?:_a\d+)?_(?:uncal|raw)": _COUNTS,
+    r"int(?:ernal)?_adc_a13_cal": "mV",
+    r"int(?:ernal)?_adc_a13_(?:uncal|raw)": _COUNTS,
+}
+_GSR = {
+    r"gsr(?:_skin)?_conductance_cal": "uS",
+    r"gsr(?:(?:_skin)?_resistance)?_cal": "kOhms",
+    r"gsr(?:(?:_skin)?_(?:conductance|resistance))?_(?:uncal|raw)": _COUNTS,
+}
+_RANGE = {r"gsr_range_cal": _COUNTS, r"gsr_range_(?:uncal|raw)": _COUNTS}
+
+
+@dataclass(frozen=True, slots=True)
+class _Field:
+    column: Column
+    device: str
+    unit: str
+
+
+def read_shimmer(source: Source) -> Recording | None:
+    if not (layout := _consensys(source) or _capture(source)):
+        return None
+    table, names, units = layout
+    ppg, gsr = (_find(endings, table, names, units) for endings in (_PPG, _GSR))
+    devices = sorted({field.device for field in ppg + gsr})
+    if not devices:
+        raise InputError(f"{source} has no GSR or PPG column. Export it with those channels.")
+    if len(devices) > 1:
+        raise InputError(
+            f"{source} holds GSR or PPG from several devices ({listed(devices)}). "
+            "Export each to a file of its own."
+        )
+    times, ranges = (
+        sorted(_find(endings, table, names, units), key=lambda field: field.device != devices[0])
+        for endings in (_TIME, _RANGE)
+    )
+    if not times:
+        raise InputError(f"{source} has no calibrated timestamp column. Export it with one.")
+
+    body = _Body(table, times[0])
+    used = [*ppg[:1], *gsr[:1], *ranges[:1]]
+    clock = _snapped(measure_clock(body.batches(used), table))
+    tracks = []
+    if ppg:
+        stream = Stream("ppg", clock.rate_hz, ("ppg",), _PPG_RAILS_MV)
+        tracks.append(body.track(stream, clock, ppg[:1], _to_millivolts(ppg[0], table)))
+    if gsr:
+        has_range = bool(ranges) or gsr[0].unit == _COUNTS
+        stream = Stream("eda", clock.rate_hz, ("eda", "range") if has_range else ("eda",))
+        tracks.append(body.track(stream, clock, gsr[:1] + ranges[:1], _to_eda(gsr[0], table)))
+    return Recording(source.path, FORMAT, tuple(tracks), body.numbers.notes)
+
+
+class _Body:
+    """The samples, each with its time."""
+
+    def __init__(self, table: Table, time: _Field) -> None:
+        self.numbers = Numbers(table)
+        self._table = table
+        # A date is often not in the form that its unit claims, so the cell itself decides.
+        is_date = any(":" in table.padded(row)[time.column.index] for row in table.top(1))
+        self._time = replace(time.column, is_date=is_date)
+        unit_s = 1.0 if is_date else _SECONDS_IN.get(key(time.unit))
+        if unit_s is None and table.top(1):
+            raise _unit_error(time, table, "ms")
+        self._unit_s = unit_s or 1.0
+
+    def batches(self, fields: Sequence[_Field]) -> Iterator[Batch]:
+        for batch in self.numbers.batches([self._time, *(field.column for field in fields)]):
+            batch.values[:, 0] *= self._unit_s
+            yield batch
+
+    def track(self, stream: Stream, clock: Clock, fields: list[_Field], convert: Convert) -> Track:
+        return Track(
+            stream, lambda: evenly_spaced(self.batches(fields), self._table, clock, convert)
+        )
+
+
+_Layout = tuple[Table, Sequence[str], Sequence[str]]
+"""The table of samples, and the full name and the unit of each column."""
+
+
+def _consensys(source: Source) -> _Layout | None:
+    def is_header(cells: list[str]) -> bool:
+        return sum(key(cell).endswith(("_cal", "_uncal")) for cell in cells) > 1
+
+    if not (table := find_table(source, is_header)):
+        return None
+    for line, cells in table.top(1):
+        if not any(re.match(r"-?\d", cell) for cell in cells):
+            return table.below(line), table.header, table.padded((line, cells))
+    return table, table.header, [""] * len(table.header)
+
+
+def _capture(source: Source) -> _Layout | None:
+    def is_header(cells: list[str]) -> bool:
+        return len(cells) > 1 and any(key(cell) in ("timestamp", "time_stamp") for cell in cells)
+
+    table = find_table(source, is_header)
+    if not table or len(top := table.top(2)) < 2 or not {"cal", "raw"} & set(map(key, top[0][1])):
+        return None
+    kinds, units = map(table.padded, top)
+    names = [f"{name} {kind}" for name, kind in zip(table.header, kinds, strict=True)]
+    return table.below(top[1][0]), names, units
+
+
+def _find(
+    endings: dict[str, str], table: Table, names: Sequence[str], units: Sequence[str]
+) -> list[_Field]:
+    fields = []
+    for ending, usual_unit in endings.items():
+        for index, name in enumerate(names):
+            if match := re.fullmatch(rf"(?:(.*?)_)??{ending}", key(name)):
+                unit = _COUNTS if usual_unit == _COUNTS else units[index] or usual_unit
+                fields.append(_Field(Column(index, name), match[1] or "", unit))
+    if len({(key(field.column.name), field.unit) for field in fields}) < len(fields):
+        raise InputError(
+            f"{table.source} has the column {fields[0].column.name} more than once. Keep one."
+        )
+    return fields
+
+
+def _snapped(clock: Clock) -> Clock:
+    """A Shimmer samples at a whole fraction of its crystal's rate."""
+    rate_hz = _TICKS_HZ / round(_TICKS_HZ / clock.rate_hz)
+    fits = abs(rate_hz - clock.rate_hz) <= clock.error_hz + rate_hz * _CRYSTAL_TOLERANCE
+    return replace(clock, rate_hz=rate_hz) if fits else clock
+
+
+def _to_millivolts(field: _Field, table: Table) -> Convert:
+    if field.unit == _COUNTS:
+        return lambda counts: np.ascontiguousarray(counts * _PPG_RAILS_MV[1] / _ADC_MAX)
+    if (unit_uv := microvolts_in(field.unit)) is None:
+        raise _unit_error(field, table, "mV")
+    return lambda values: np.ascontiguousarray(values * (unit_uv / 1000))
+
+
+def _to_eda(field: _Field, table: Table) -> Convert:
+    to_us = to_microsiemens(field.unit)
+    if to_us is None and field.unit != _COUNTS:
+        raise _unit_error(field, table, "uS or kOhms")
+
+    def convert(values: Floats) -> Floats:
+        eda = np.column_stack([to_us(values[:, 0]), values[:, 1:]]) if to_us else _decoded(values)
+        eda[eda[:, 0] <= _NO_CONTACT_US, 0] = 0.0
+        return np.ascontiguousarray(eda)
+
+    return convert
+
+
+def _decoded(values: Floats) -> Floats:
+    """µS and range from the raw word, whose top bits are the range unless that has a column."""
+    ranges = values[:, 1] if values.shape[1] > 1 else values[:, 0] // (1 << 14)
+    volts = values[:, 0] % (_ADC_MAX + 1) * 3 / _ADC_MAX
+    feedback_kohm = np.select([ranges == r for r in range(4)], _FEEDBACK_KOHM, np.nan)
+    return np.column_stack([1000 * (volts / 0.5 - 1) / feedback_kohm, ranges])
+
+
+def _unit_error(field: _Field, table: Table, expected: str) -> InputError:
+    return InputError(
+        f"{table.source}: {field.column.name} has the unit {shown(field.unit)}. "
+        f"Export it in {expected}."
+    )
