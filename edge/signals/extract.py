@@ -1,0 +1,77 @@
+"""From a ring to a reading, for any of the three signals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge.signals import eda, eeg, ppg
+from edge.signals.beats import Detector
+from edge.signals.integrity import DEAD_AFTER_S, MOST_MISSING, bridge_gaps, dead_channels
+from edge.signals.reading import Reading
+from edge.signals.ring import Ring
+from firmware_bridge.samples import SIGNALS, Block, Signal, Stream
+
+FEATURES_VERSION = 1
+"""Raised whenever a definition changes, because a forest knows only the ones it was fitted to."""
+
+FEATURES: dict[Signal, tuple[str, ...]] = {
+    "eeg": eeg.FEATURES,
+    "ppg": ppg.FEATURES,
+    "eda": eda.FEATURES,
+}
+LEAST_RATE_HZ: dict[Signal, float] = {"eeg": 100.0, "ppg": 50.0, "eda": 4.0}
+
+ABSENT_AFTER_S = 1.0
+"""A signal whose newest sample is older than this is absent, whatever its ring still holds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Extractor:
+    length_s: float
+    mains_hz: float
+    ppg_band_hz: tuple[float, float]
+    detector: Detector
+
+    def read(self, ring: Ring, end_s: float) -> Reading:
+        """Judge and measure the window that ends at `end_s`."""
+        behind_s = max(0.0, end_s - ring.end_s)
+        if behind_s > ABSENT_AFTER_S:
+            return Reading("absent")
+        stream = ring.stream
+        window = ring.read(end_s, self.length_s - behind_s)
+        needed = (1 - MOST_MISSING) * self.length_s * stream.rate_hz
+        if len(window) < needed:
+            return Reading("warming_up")
+        x, unknown, lost = bridge_gaps(window, stream.rate_hz)
+        if len(window) - lost < needed:
+            return Reading("gaps")
+        match stream.signal:
+            case "eeg":
+                return eeg.read(x, unknown, stream, self.mains_hz)
+            case "ppg":
+                return ppg.read(x, unknown, stream, self.ppg_band_hz, self.detector)
+            case "eda":
+                return eda.read(x, unknown, stream)
+
+    def warm_up(self) -> None:
+        """Compile or load every kernel now, so that no hop has to."""
+        for signal in SIGNALS:
+            ring = Ring(Stream(signal, 128.0, (signal,)), self.length_s, 0.0)
+            time_s = np.arange(round(self.length_s * 128.0))[:, np.newaxis] / 128.0
+            ring.write(Block(ring.stream, 0.0, 20 + 10 * np.sin(2 * np.pi * 1.2 * time_s)))
+            self.read(ring, ring.end_s)
+
+
+def glance(ring: Ring, now_s: float) -> Reading:
+    """Whether a signal is alive just now: far cheaper than a window, and needs no full one."""
+    if now_s - ring.end_s > ABSENT_AFTER_S:
+        return Reading("absent")
+    stream = ring.stream
+    newest = ring.read(ring.end_s, DEAD_AFTER_S)
+    match stream.signal:
+        case "eeg":
+            return eeg.overall(dead_channels(newest, stream), stream)
+        case "ppg":
+            return Reading(dead_channels(newest, stream)[0])
+        case "eda":
+            return Reading(eda.contact_fault(newest, stream))

@@ -1,0 +1,91 @@
+"""Whether samples are there at all: gaps, and channels that are flat or at a rail."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.signals.jit import kernel
+from edge.signals.reading import Fault
+from firmware_bridge.samples import Floats, Stream
+
+Mask = NDArray[np.bool_]
+
+MOST_MISSING = 0.1
+"""The share of a window that may be lost, flat or railed before the window is refused."""
+
+# A hole this short is drawn over. A longer one is drawn over only to keep the filters steady,
+# and no feature is taken from it.
+_BRIDGED_S = 0.04
+# OpenBCI's own software calls a channel railed from 90% of full scale; a pulse may rightly come
+# close to its converter's limits.
+_RAIL_MARGIN = {"eeg": 0.05, "ppg": 0.002}
+_FAULTS: tuple[Fault | None, ...] = (None, "flat", "railed")
+
+
+@kernel
+def _bridge(x: Floats, longest: int) -> tuple[Floats, Mask, int]:
+    n, columns = x.shape
+    unknown = np.zeros(n, np.bool_)
+    lost = 0
+    for i in range(n):
+        lost += math.isnan(x[i, 0])
+    if lost == 0 or lost == n:
+        return x, unknown, lost
+    out = x.copy()
+    start = 0
+    while start < n:
+        stop = start
+        while stop < n and math.isnan(x[stop, 0]):
+            stop += 1
+        before = start - 1 if start > 0 else stop
+        after = stop if stop < n else before
+        for i in range(start, stop):
+            share = (i - start + 1) / (stop - start + 1)
+            unknown[i] = stop - start > longest
+            for c in range(columns):
+                out[i, c] = x[before, c] + share * (x[after, c] - x[before, c])
+        start = stop + 1
+    return out, unknown, lost
+
+
+def bridge_gaps(x: Floats, rate_hz: float) -> tuple[Floats, Mask, int]:
+    """The window with its holes drawn over, the rows to take nothing from, and the rows lost."""
+    return _bridge(x, int(_BRIDGED_S * rate_hz))
+
+
+@kernel
+def _dead_columns(x: Floats, slice_rows: int, low: float, high: float) -> NDArray[np.int64]:
+    """An index into _FAULTS per column, judged in slices counted back from the newest row."""
+    n, columns = x.shape
+    slices = n // slice_rows
+    verdict = np.zeros(columns, np.int64)
+    dead_slices = np.zeros(columns, np.int64)
+    for k in range(slices):
+        railed = np.zeros(columns, np.int64)
+        changes = np.zeros(columns, np.int64)
+        for i in range(n - (k + 1) * slice_rows + 1, n - k * slice_rows):
+            for c in range(columns):
+                railed[c] += (x[i, c] <= low) | (x[i, c] >= high)
+                changes[c] += x[i, c] != x[i - 1, c]
+        for c in range(columns):
+            fault = 2 if railed[c] > 0.6 * slice_rows else 1 if changes[c] == 0 else 0
+            dead_slices[c] += fault > 0
+            # A channel that has just died is dead, however good the rest of its window was.
+            if fault and not verdict[c] and (k == 0 or dead_slices[c] > MOST_MISSING * slices):
+                verdict[c] = fault
+    return verdict
+
+
+DEAD_AFTER_S = 1.5
+"""Longer than the slowest pulse's quiet stretch between two beats."""
+
+
+def dead_channels(x: Floats, stream: Stream) -> list[Fault | None]:
+    """For each EEG or PPG channel: whether it is flat or railed, now or for much of `x`."""
+    low, high = -math.inf, math.inf
+    if stream.rails is not None:
+        margin = _RAIL_MARGIN[stream.signal] * (stream.rails[1] - stream.rails[0])
+        low, high = stream.rails[0] + margin, stream.rails[1] - margin
+    verdicts = _dead_columns(x, round(DEAD_AFTER_S * stream.rate_hz), low, high)
+    return [_FAULTS[verdict] for verdict in verdicts.tolist()]

@@ -1,0 +1,110 @@
+"""Pulse: which beats can be trusted, and the variability of those."""
+
+import math
+
+import numpy as np
+
+from edge.signals import hrv
+from edge.signals.beats import DETECTORS, Detector, slope_of
+from edge.signals.filters import design, zero_phase
+from edge.signals.integrity import Mask, dead_channels
+from edge.signals.jit import kernel
+from edge.signals.reading import Fault, Reading
+from edge.signals.stats import quantile
+from firmware_bridge.samples import Floats, Stream
+
+FEATURES = hrv.FEATURES
+
+# A beat's shape is its slope at evenly spaced points around it, measured in periods.
+_SHAPE_POINTS = 32
+_SHAPE_FROM, _SHAPE_TO = -0.3, 0.5
+_LEAST_LIKENESS = 0.8
+_EDGE_S = 0.1  # The filter bends the wave at the window's ends.
+_MOST_FROM_MEDIAN = 0.25
+_INTERVAL_RANGE_MS = (280.0, 2000.0)
+_LEAST_COVER = 0.55
+# With this much of a window clean there is a pulse, and something is disturbing it.
+_MOTION_COVER = 0.25
+
+
+@kernel
+def _likeness(y: Floats, beats: Floats, period: float) -> Floats:
+    """Each beat's correlation with the window's median beat."""
+    slope = slope_of(y)
+    shapes = np.empty((beats.size + 1, _SHAPE_POINTS))  # The last row is the median beat.
+    column = np.empty(beats.size)
+    for b in range(beats.size + 1):
+        total = 0.0
+        for k in range(_SHAPE_POINTS):
+            if b < beats.size:
+                offset = _SHAPE_FROM + (_SHAPE_TO - _SHAPE_FROM) * k / (_SHAPE_POINTS - 1)
+                place = min(max(beats[b] + offset * period, 1.0), y.size - 2.0)
+                at = int(place)
+                shapes[b, k] = slope[at] + (place - at) * (slope[at + 1] - slope[at])
+            else:
+                for other in range(beats.size):
+                    column[other] = shapes[other, k]
+                shapes[b, k] = quantile(column, 0.5)
+            total += shapes[b, k]
+        squares = 1e-300
+        for k in range(_SHAPE_POINTS):
+            shapes[b, k] -= total / _SHAPE_POINTS
+            squares += shapes[b, k] ** 2
+        for k in range(_SHAPE_POINTS):
+            shapes[b, k] /= math.sqrt(squares)
+
+    likeness = np.zeros(beats.size)
+    for b in range(beats.size):
+        for k in range(_SHAPE_POINTS):
+            likeness[b] += shapes[b, k] * shapes[beats.size, k]
+    return likeness
+
+
+@kernel
+def _intervals(
+    y: Floats, unknown: Mask, beats: Floats, rate_hz: float
+) -> tuple[Floats, Mask, Mask, float]:
+    """Intervals in ms; which span no gap; which are clean; and the share of `y` that those cover."""
+    count = max(beats.size - 1, 0)
+    intervals_ms, alike_ms = np.empty(count), np.empty(count)
+    is_whole, is_clean = np.ones(count, np.bool_), np.zeros(count, np.bool_)
+    if count == 0:
+        return intervals_ms, is_whole, is_clean, 0.0
+    for i in range(count):
+        intervals_ms[i] = (beats[i + 1] - beats[i]) * 1000 / rate_hz
+    likeness = _likeness(y, beats, min(quantile(intervals_ms, 0.5) / 1000, 1.0) * rate_hz)
+
+    edge, alike = _EDGE_S * rate_hz, 0
+    for i in range(count):
+        for at in range(max(0, int(beats[i] - edge)), min(y.size, int(beats[i + 1] + edge))):
+            is_whole[i] &= not unknown[at]
+        inside = beats[i] > edge and beats[i + 1] < y.size - edge
+        if is_whole[i] and inside and min(likeness[i], likeness[i + 1]) >= _LEAST_LIKENESS:
+            is_clean[i] = True
+            alike_ms[alike] = intervals_ms[i]
+            alike += 1
+
+    median_ms, covered_ms = quantile(alike_ms[:alike], 0.5), 0.0
+    for i in range(count):
+        is_clean[i] &= abs(intervals_ms[i] - median_ms) < _MOST_FROM_MEDIAN * median_ms
+        is_clean[i] &= _INTERVAL_RANGE_MS[0] < intervals_ms[i] < _INTERVAL_RANGE_MS[1]
+        covered_ms += intervals_ms[i] if is_clean[i] else 0.0
+    return intervals_ms, is_whole, is_clean, covered_ms / 1000 * rate_hz / y.size
+
+
+def read(
+    x: Floats, unknown: Mask, stream: Stream, band_hz: tuple[float, float], detector: Detector
+) -> Reading:
+    if dead := dead_channels(x, stream)[0]:
+        return Reading(dead)
+    sections = design(stream.rate_hz, high_pass_hz=band_hz[0], low_pass_hz=band_hz[1])
+    y = zero_phase(sections, x.reshape(-1))
+    beats = DETECTORS[detector](y, stream.rate_hz)
+    intervals_ms, is_whole, is_clean, cover = _intervals(y, unknown, beats, stream.rate_hz)
+    if cover >= _LEAST_COVER:
+        features = hrv.features(intervals_ms, is_clean)
+        if not math.isnan(features[0]):
+            return Reading(None, features)
+    fault: Fault = "motion" if cover >= _MOTION_COVER else "noisy"
+    features = hrv.features(intervals_ms, is_whole)
+    return Reading(fault, None if math.isnan(features[0]) else features)

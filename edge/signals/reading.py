@@ -1,0 +1,19 @@
+"""What one window of one signal yields."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from firmware_bridge.samples import Floats
+
+Fault = Literal["absent", "warming_up", "gaps", "flat", "railed", "no_contact", "noisy", "motion"]
+Caution = Literal["below_rated_span"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Reading:
+    fault: Fault | None
+    """Why the window is unusable, or None if it is usable."""
+    features: Floats | None = None
+    """All finite. A noisy window may have them too, for the profile that does not gate."""
+    caution: Caution | None = None
+    bad_channels: dict[str, Fault] = field(default_factory=dict)

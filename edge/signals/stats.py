@@ -1,0 +1,42 @@
+"""Statistics of the few dozen values that a window yields.
+
+Numba's own sort and quantiles take seconds to compile, which the first start would have to wait
+for; at these sizes an insertion sort is also as quick.
+"""
+
+import math
+
+import numpy as np
+
+from edge.signals.jit import kernel
+from firmware_bridge.samples import Floats
+
+
+@kernel
+def quantile(values: Floats, share: float) -> float:
+    """Interpolated as in NumPy; NaN of nothing."""
+    if values.size == 0:
+        return math.nan
+    ranked = np.empty(values.size)
+    for i in range(values.size):
+        at = i
+        while at > 0 and ranked[at - 1] > values[i]:
+            ranked[at] = ranked[at - 1]
+            at -= 1
+        ranked[at] = values[i]
+    place = share * (values.size - 1)
+    below = int(place)
+    above = min(below + 1, values.size - 1)
+    return float(ranked[below] + (place - below) * (ranked[above] - ranked[below]))
+
+
+@kernel
+def mean_and_variance(values: Floats, ddof: int) -> tuple[float, float]:
+    total = 0.0
+    for value in values:
+        total += value
+    mean = total / values.size
+    squares = 0.0
+    for value in values:
+        squares += (value - mean) ** 2
+    return mean, squares / (values.size - ddof)
