@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
@@ -17,6 +18,11 @@ _EPOCH = datetime(1970, 1, 1)
 def key(name: str) -> str:
     """A name without its case, spacing and punctuation: "Start (s)" is "start_s"."""
     return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def words(cell: str) -> str:
+    """Text in one spelling, however its accents and spaces were typed."""
+    return " ".join(unicodedata.normalize("NFKC", cell).split())
 
 
 def shown(cell: str) -> str:

@@ -13,6 +13,8 @@ from edge.recordings.table import MAX_LINE_CHARS, Table
 from firmware_bridge.samples import Floats
 
 _SAMPLE_ROWS = 100
+_DATE_TEXT = "S32"
+_ISO_DATE = re.compile(rb"0000[-/]00[-/]00.00:00:00(\.0{1,9})?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,8 @@ class Numbers:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._is_cut = _last_line_is_cut(table)
+        cells = (cell for _, row in table.top(_SAMPLE_ROWS) for cell in row)
+        self._is_decimal = decimal_marks(cells, table.separator)
         self.notes = (
             (f"{table.source}: the last line is cut short and was left out.",)
             if self._is_cut
@@ -43,20 +47,9 @@ class Numbers:
 
     def batches(self, columns: Sequence[Column]) -> Iterator[Batch]:
         """None is empty, and there is at least one."""
-        is_decimal, found = None, False
+        found = False
         for line, texts in self._whole_lines():
-            if is_decimal is None:
-                rows = self._table.split(line, texts)
-                cells = (
-                    cell
-                    for _, (_, row) in zip(range(_SAMPLE_ROWS), rows, strict=False)
-                    for column in columns
-                    for cell in row[column.index : column.index + 1]
-                )
-                is_decimal = decimal_marks(cells, self._table.separator)
-            batch = self._at_once(line, texts, columns, is_decimal) or self._cell_by_cell(
-                line, texts, columns, is_decimal
-            )
+            batch = self._at_once(line, texts, columns) or self._cell_by_cell(line, texts, columns)
             if len(batch.lines):
                 found = True
                 yield batch
@@ -73,9 +66,7 @@ class Numbers:
                 held = batch
             yield held[0], held[1][:-1]
 
-    def _at_once(
-        self, line: int, texts: list[str], columns: Sequence[Column], is_decimal: dict[str, bool]
-    ) -> Batch | None:
+    def _at_once(self, line: int, texts: list[str], columns: Sequence[Column]) -> Batch | None:
         """NumPy's parser, many times faster, for lines with nothing unusual about them."""
         separator = self._table.separator
         if not texts or not texts[0].strip():
@@ -85,19 +76,25 @@ class Numbers:
         n_trailing = joined.count(separator + "\n") + joined.endswith(separator)
         if joined.count(separator) - n_trailing != len(texts) * (len(self._table.header) - 1):
             return None
-        if not is_decimal.get(".") and "." in joined:
+        if not self._is_decimal.get(".") and "." in joined:
             return None
-        if is_decimal.get(",") and separator != ",":
+        if self._is_decimal.get(",") and separator != ",":
             texts = joined.replace(",", ".").split("\n")
         try:
-            values = np.loadtxt(
+            fields = np.loadtxt(
                 texts,
+                dtype=[("", _DATE_TEXT if column.is_date else np.float64) for column in columns],
                 delimiter=separator,
                 usecols=[column.index for column in columns],
-                converters={column.index: clock_s for column in columns if column.is_date} or None,
                 comments=None,
                 quotechar='"',
-                ndmin=2,
+                ndmin=1,
+            )
+            values = np.column_stack(
+                [
+                    _iso_clock_s(fields[f"f{i}"]) if column.is_date else fields[f"f{i}"]
+                    for i, column in enumerate(columns)
+                ]
             )
         except ValueError:
             return None
@@ -105,9 +102,7 @@ class Numbers:
             return None
         return Batch(np.arange(line, line + len(texts)), values)
 
-    def _cell_by_cell(
-        self, line: int, texts: list[str], columns: Sequence[Column], is_decimal: dict[str, bool]
-    ) -> Batch:
+    def _cell_by_cell(self, line: int, texts: list[str], columns: Sequence[Column]) -> Batch:
         lines, values = [], []
         for row in self._table.split(line, texts):
             lines.append(row[0])
@@ -116,7 +111,7 @@ class Numbers:
                 cell = cells[column.index]
                 try:
                     values.append(
-                        clock_s(cell) if column.is_date else measurement(cell, is_decimal)
+                        clock_s(cell) if column.is_date else measurement(cell, self._is_decimal)
                     )
                 except ValueError as error:
                     raise InputError(
@@ -125,14 +120,27 @@ class Numbers:
         return Batch(np.array(lines, np.int64), np.array(values).reshape(-1, len(columns)))
 
 
+def _iso_clock_s(dates: NDArray[np.bytes_]) -> Floats:
+    """What clock_s gives, for a column of year-first dates with no zone; else ValueError."""
+    chars = np.array(dates).view(np.uint8).reshape(len(dates), -1)
+    shapes = np.where((chars >= ord("0")) & (chars <= ord("9")), np.uint8(ord("0")), chars)
+    if not all(map(_ISO_DATE.fullmatch, set(shapes.view(_DATE_TEXT).ravel().tolist()))):
+        raise ValueError
+    chars[:, [4, 7, 10]] = list(b"--T")
+    # Through a list, because NumPy's cast of a long array of bytes crashes on an impossible date.
+    moments = np.array(chars.view(_DATE_TEXT).ravel().tolist(), "datetime64[us]")
+    return moments.astype(np.int64) / 1e6
+
+
 def _last_line_is_cut(table: Table) -> bool:
     """Editors also leave off the final newline, so the line must look shorter than the others."""
     _, tail = table.source.measure(tail_bytes=MAX_LINE_CHARS)
-    *before, last = re.split(rb"\r\n?|\n", tail)[-_SAMPLE_ROWS:]
-    if not last.strip():
+    if tail.rstrip(b" ").endswith((b"\n", b"\r")):
         return False
+    *before, last = tail.splitlines()[-_SAMPLE_ROWS:]
 
     def extent(text: bytes) -> tuple[int, int]:
+        """The count of separators, then of decimal places: -1 if no digit was written."""
         *cells, final = text.split(table.separator.encode())
         fraction = re.search(rb"[.,]\d*", final)
         return len(cells), len(fraction[0]) if fraction else -(not final.strip(b" -"))

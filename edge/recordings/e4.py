@@ -79,10 +79,10 @@ def _read_file(table: Table) -> tuple[Track, tuple[str, ...]]:
 
 
 def _signal(source: Source, rate_hz: float, values: Floats) -> Signal:
-    if rate_hz == _BVP_HZ and not _named_signal(source):
-        return "ppg"
     if name := _named_signal(source):
         return _SIGNAL_OF[name]
+    if rate_hz == _BVP_HZ:
+        return "ppg"
     # TEMP.csv has the layout and the rate of EDA.csv, but only two decimal places.
     if rate_hz == _EDA_HZ and not np.allclose(values, values.round(2), 0, 1e-7, equal_nan=True):
         return "eda"

@@ -87,7 +87,8 @@ def read_shimmer(source: Source) -> Recording | None:
         has_range = bool(ranges) or gsr[0].unit == _COUNTS
         stream = Stream("eda", clock.rate_hz, ("eda", "range") if has_range else ("eda",))
         tracks.append(body.track(stream, clock, gsr[:1] + ranges[:1], _to_eda(gsr[0], table)))
-    return Recording(source.path, FORMAT, tuple(tracks), body.numbers.notes)
+    absent = () if ppg and gsr else (f"{source}: found no {'GSR' if ppg else 'PPG'} column.",)
+    return Recording(source.path, FORMAT, tuple(tracks), (*absent, *body.numbers.notes))
 
 
 class _Body:

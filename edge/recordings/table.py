@@ -13,7 +13,6 @@ from edge.recordings.source import Source
 MAX_LINE_CHARS = 65_536
 MAX_COLUMNS = 1024
 MAX_TITLE_LINES = 50
-_BATCH_CHARS = 1 << 18
 _SEPARATORS = "\t;,|"
 
 Row = tuple[int, list[str]]
@@ -56,7 +55,8 @@ class Table:
 
     def split(self, first_line: int, texts: Iterable[str]) -> Iterator[Row]:
         """Leaves out empty rows and comments."""
-        reader = csv.reader(texts, delimiter=self.separator, skipinitialspace=True, strict=True)
+        ended = (text + "\n" for text in texts)
+        reader = csv.reader(ended, delimiter=self.separator, skipinitialspace=True, strict=True)
         line = first_line
         try:
             for raw in reader:
@@ -111,14 +111,17 @@ def _batches(source: Source) -> Generator[tuple[int, list[str]], None, None]:
     with source.open() as file, io.TextIOWrapper(file, encoding="utf-8-sig") as text:
         line = 1
         try:
-            while batch := text.read(_BATCH_CHARS) + text.readline(MAX_LINE_CHARS + 1):
+            # Only the last line of a batch this size can be over the limit.
+            while batch := text.read(MAX_LINE_CHARS) + text.readline(MAX_LINE_CHARS + 1):
                 texts = batch.removesuffix("\n").split("\n")
-                if len(longest := max(texts, key=len)) > MAX_LINE_CHARS:
+                if len(texts[-1]) > MAX_LINE_CHARS:
                     raise NotTextError(
-                        f"{source} line {line + texts.index(longest)} is longer than "
+                        f"{source} line {line + len(texts) - 1} is longer than "
                         f"{MAX_LINE_CHARS} characters. Remove it, or export the file again."
                     )
                 yield line, texts
                 line += len(texts)
         except UnicodeDecodeError as error:
-            raise NotTextError(f"{source} is not UTF-8 text. Save it as CSV UTF-8.") from error
+            raise NotTextError(
+                f"{source} is not UTF-8 text. If it is a table, save it as CSV UTF-8."
+            ) from error

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from edge.errors import InputError
-from edge.recordings.cells import decimal_marks, is_missing, key, number, shown
+from edge.recordings.cells import decimal_marks, is_missing, key, number, shown, words
 from edge.recordings.source import Source
 from edge.recordings.table import Table, find_table
 
@@ -115,11 +115,11 @@ class _Row:
         if end_s <= start_s:
             raise self._error("end_s", f"is not after start_s {start_s:g}. Correct one of them.")
         return Trial(
-            person=self.cells["person"],
+            person=words(self.cells["person"]),
             recordings=(self._recording(),),
             start_s=start_s,
             end_s=end_s,
-            task=self.cells["task"].lower(),
+            task=words(self.cells["task"]).lower(),
             arousal=self._label("arousal"),
             valence=self._label("valence"),
             table=self.table,
