@@ -1,0 +1,152 @@
+"""The thread that keeps one device connected and hands on its samples in batches."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from firmware_bridge.errors import BridgeError
+from firmware_bridge.samples import Device, DeviceEvent, DeviceState, Link, Stream
+from firmware_bridge.timeline import Rows, Timeline
+
+BATCH_S = 0.1
+SILENT_S = 1.5
+RESTART_S = 3.5
+"""Silence after which the device is set up again. Until then a backlog may still arrive whole."""
+RETRY_S = 0.5
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Connection:
+    """What a handshake found out."""
+
+    streams: tuple[Stream, ...]
+    wrap_s: float | None
+    """The period of the device's counter, or None if it has none."""
+    firmware: str | None = None
+    battery_v: float | None = None
+
+
+class Driver(Protocol):
+    """One device, used from one thread. What the operator can mend is raised as BridgeError."""
+
+    @property
+    def device(self) -> Device: ...
+
+    @property
+    def silence_problem(self) -> str:
+        """What to tell the operator when samples stop."""
+
+    def connect(self, cancel: threading.Event) -> Connection:
+        """Opens the device and starts its stream; gives up promptly once `cancel` is set."""
+
+    def read(self) -> Rows:
+        """Whatever has arrived, without waiting."""
+
+    def close(self) -> None:
+        """Stops the stream and lets go of the device, however far `connect` came."""
+
+
+class DeviceReader:
+    """Calls `emit` on its own thread, once per batch of samples and on each change of state."""
+
+    def __init__(self, driver: Driver, emit: Callable[[list[DeviceEvent]], None]) -> None:
+        self._driver = driver
+        self._emit = emit
+        self._stopping = threading.Event()
+        self._wake = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=f"read-{driver.device}", daemon=True)
+        self._timeline: Timeline | None = None
+        self._state: DeviceState | None = None
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def read_now(self) -> None:
+        """Reads at once instead of at the end of the batch."""
+        self._wake.set()
+
+    def stop(self) -> None:
+        """Asks the thread to hand on its last samples and close the device. Does not wait."""
+        self._stopping.set()
+        self._wake.set()
+
+    def join(self, timeout_s: float | None = None) -> bool:
+        """Whether the thread has ended."""
+        if self._thread.is_alive():
+            self._thread.join(timeout_s)
+        return not self._thread.is_alive()
+
+    def _run(self) -> None:
+        self._send(self._change("connecting"))
+        while not self._stopping.is_set():
+            try:
+                self._serve()
+            except BridgeError as error:
+                if not self._stopping.is_set():
+                    self._send(self._change("disconnected", str(error)))
+            except Exception as error:  # A bug must cost a reconnection, not the session.
+                problem = f"The driver failed ({type(error).__name__}); see the log. Retrying."
+                if change := self._change("disconnected", problem):
+                    log.exception("The %s driver failed", self._driver.device)
+                    self._send(change)
+            else:
+                continue  # It fell silent, and has been waited for long enough.
+            self._stopping.wait(RETRY_S)
+        self._send(self._change("disconnected"))
+
+    def _serve(self) -> None:
+        try:
+            connection = self._driver.connect(self._stopping)
+            if self._timeline is None:
+                self._timeline = Timeline(connection.streams, connection.wrap_s)
+            self._timeline.restart(connection.wrap_s)
+            try:
+                self._stream(connection, self._timeline)
+            finally:
+                self._send(self._timeline.flush(time.monotonic()))
+        finally:
+            self._driver.close()
+
+    def _stream(self, connection: Connection, timeline: Timeline) -> None:
+        """Returns when told to stop, or after a long silence."""
+        heard_s = time.monotonic()
+        while True:
+            self._wake.wait(BATCH_S)
+            self._wake.clear()
+            is_last = self._stopping.is_set()
+            rows = self._driver.read()
+            now_s = time.monotonic()
+            if len(rows):
+                heard_s = now_s
+                change = self._change("streaming", connection=connection)
+                self._send([*change, *timeline.feed(rows, now_s)])
+            elif now_s - heard_s > SILENT_S:
+                change = self._change("silent", self._driver.silence_problem, connection)
+                self._send([*timeline.flush(now_s), *change])
+            if is_last or now_s - heard_s > RESTART_S:
+                return
+
+    def _change(
+        self, link: Link, problem: str | None = None, connection: Connection | None = None
+    ) -> list[DeviceEvent]:
+        """The new state, or nothing if it is the old one."""
+        if self._state and (self._state.link, self._state.problem) == (link, problem):
+            return []
+        state = DeviceState(self._driver.device, time.monotonic(), link, problem)
+        if connection:
+            state = replace(state, firmware=connection.firmware, battery_v=connection.battery_v)
+        self._state = state
+        return [state]
+
+    def _send(self, events: Sequence[DeviceEvent]) -> None:
+        if not events:
+            return
+        try:
+            self._emit(list(events))
+        except Exception:
+            log.exception("Could not hand on a batch from the %s", self._driver.device)
