@@ -15,16 +15,19 @@ from edge.recordings.table import Table, find_table
 from edge.recordings.timing import Clock, evenly_spaced, measure_clock
 from edge.recordings.units import Convert, microvolts_in, to_microsiemens
 from firmware_bridge.samples import Floats, Stream
+from firmware_bridge.shimmer.protocol import TICKS_PER_S
+from firmware_bridge.shimmer.units import (
+    MAX_COUNT,
+    MV_PER_COUNT,
+    NO_CONTACT_US,
+    PPG_RAILS_MV,
+    conductance_us,
+)
 from firmware_bridge.tracks import Track
 
 FORMAT = "Shimmer"
 
-_TICKS_HZ = 32768
 _CRYSTAL_TOLERANCE = 2e-4
-_PPG_RAILS_MV = (0.0, 3000.0)
-_ADC_MAX = 4095
-_FEEDBACK_KOHM = (40.2, 287.0, 1000.0, 3300.0)
-_NO_CONTACT_US = 0.03
 _SECONDS_IN = {"ms": 1e-3, "msec": 1e-3, "msecs": 1e-3, "s": 1.0, "sec": 1.0, "secs": 1.0}
 
 # How names end, best first, each with the unit that it has if the row of units is gone.
@@ -81,7 +84,7 @@ def read_shimmer(source: Source) -> Recording | None:
     clock = _snapped(measure_clock(body.batches(used), table))
     tracks = []
     if ppg:
-        stream = Stream("ppg", clock.rate_hz, ("ppg",), _PPG_RAILS_MV)
+        stream = Stream("ppg", clock.rate_hz, ("ppg",), PPG_RAILS_MV)
         tracks.append(body.track(stream, clock, ppg[:1], _to_millivolts(ppg[0], table)))
     if gsr:
         has_range = bool(ranges) or gsr[0].unit == _COUNTS
@@ -162,14 +165,14 @@ def _find(
 
 def _snapped(clock: Clock) -> Clock:
     """A Shimmer samples at a whole fraction of its crystal's rate."""
-    rate_hz = _TICKS_HZ / round(_TICKS_HZ / clock.rate_hz)
+    rate_hz = TICKS_PER_S / round(TICKS_PER_S / clock.rate_hz)
     fits = abs(rate_hz - clock.rate_hz) <= clock.error_hz + rate_hz * _CRYSTAL_TOLERANCE
     return replace(clock, rate_hz=rate_hz) if fits else clock
 
 
 def _to_millivolts(field: _Field, table: Table) -> Convert:
     if field.unit == _COUNTS:
-        return lambda counts: np.ascontiguousarray(counts * _PPG_RAILS_MV[1] / _ADC_MAX)
+        return lambda counts: np.ascontiguousarray(counts * MV_PER_COUNT)
     if (unit_uv := microvolts_in(field.unit)) is None:
         raise _unit_error(field, table, "mV")
     return lambda values: np.ascontiguousarray(values * (unit_uv / 1000))
@@ -182,7 +185,7 @@ def _to_eda(field: _Field, table: Table) -> Convert:
 
     def convert(values: Floats) -> Floats:
         eda = np.column_stack([to_us(values[:, 0]), values[:, 1:]]) if to_us else _decoded(values)
-        eda[eda[:, 0] <= _NO_CONTACT_US, 0] = 0.0
+        eda[eda[:, 0] <= NO_CONTACT_US, 0] = 0.0
         return np.ascontiguousarray(eda)
 
     return convert
@@ -190,10 +193,12 @@ def _to_eda(field: _Field, table: Table) -> Convert:
 
 def _decoded(values: Floats) -> Floats:
     """µS and range from the raw word, whose top bits are the range unless that has a column."""
-    ranges = values[:, 1] if values.shape[1] > 1 else values[:, 0] // (1 << 14)
-    volts = values[:, 0] % (_ADC_MAX + 1) * 3 / _ADC_MAX
-    feedback_kohm = np.select([ranges == r for r in range(4)], _FEEDBACK_KOHM, np.nan)
-    return np.column_stack([1000 * (volts / 0.5 - 1) / feedback_kohm, ranges])
+    is_word = (values.min(axis=1) >= 0) & (values.max(axis=1) <= 0xFFFF)
+    words, *column = np.where(is_word[:, None], values, 0).astype(np.int64).T
+    ranges = column[0] & 3 if column else words >> 14
+    eda = np.column_stack([conductance_us(ranges << 14 | words & MAX_COUNT), ranges])
+    eda[~is_word] = np.nan
+    return eda
 
 
 def _unit_error(field: _Field, table: Table, expected: str) -> InputError:
