@@ -19,7 +19,8 @@ FEATURES: dict[Signal, tuple[str, ...]] = {
     "ppg": ppg.FEATURES,
     "eda": eda.FEATURES,
 }
-LEAST_RATE_HZ: dict[Signal, float] = {"eeg": 100.0, "ppg": 50.0, "eda": 4.0}
+# 100, 50 and 4 Hz, less a little for rates that are measured from timestamps.
+LEAST_RATE_HZ: dict[Signal, float] = {"eeg": 98.0, "ppg": 49.0, "eda": 3.9}
 
 ABSENT_AFTER_S = 1.0
 """A signal whose newest sample is older than this is absent, whatever its ring still holds."""
@@ -38,6 +39,8 @@ class Extractor:
         if behind_s > ABSENT_AFTER_S:
             return Reading("absent")
         stream = ring.stream
+        if stream.rate_hz < LEAST_RATE_HZ[stream.signal]:
+            return Reading("low_rate")
         window = ring.read(end_s, self.length_s - behind_s)
         needed = (1 - MOST_MISSING) * self.length_s * stream.rate_hz
         if len(window) < needed:
@@ -67,6 +70,8 @@ def glance(ring: Ring, now_s: float) -> Reading:
     if now_s - ring.end_s > ABSENT_AFTER_S:
         return Reading("absent")
     stream = ring.stream
+    if stream.rate_hz < LEAST_RATE_HZ[stream.signal]:
+        return Reading("low_rate")
     newest = ring.read(ring.end_s, DEAD_AFTER_S)
     match stream.signal:
         case "eeg":

@@ -64,7 +64,7 @@ def _likeness(y: Floats, beats: Floats, period: float) -> Floats:
 def _intervals(
     y: Floats, unknown: Mask, beats: Floats, rate_hz: float
 ) -> tuple[Floats, Mask, Mask, float]:
-    """Intervals in ms; which span no gap; which are clean; and the share of `y` that those cover."""
+    """Intervals in ms, which span no gap, which are clean, and the share of `y` those cover."""
     count = max(beats.size - 1, 0)
     intervals_ms, alike_ms = np.empty(count), np.empty(count)
     is_whole, is_clean = np.ones(count, np.bool_), np.zeros(count, np.bool_)

@@ -5,7 +5,9 @@ from typing import Literal
 
 from firmware_bridge.samples import Floats
 
-Fault = Literal["absent", "warming_up", "gaps", "flat", "railed", "no_contact", "noisy", "motion"]
+Fault = Literal[
+    "absent", "warming_up", "low_rate", "gaps", "flat", "railed", "no_contact", "noisy", "motion"
+]
 Caution = Literal["below_rated_span"]
 
 

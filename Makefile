@@ -1,0 +1,48 @@
+# Every target sets up what it needs in .venv.
+PYTHON ?= python3
+DATA ?= ../shared/data
+BIN := .venv/bin
+
+.PHONY: demo test lint bench schemas starter demo-model
+
+demo: .venv/.run
+	$(BIN)/affectd demo $(ARGS)
+
+test: .venv/.test
+	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.test
+	$(BIN)/python -m bench.hop
+	$(BIN)/python -m bench.daemon
+
+schemas: .venv/.run
+	$(BIN)/python -m edge.schemas examples/schemas
+
+starter: .venv/.run
+	$(BIN)/affectd train $(DATA)/stress_predict/trials.csv $(DATA)/eegmat/trials.csv \
+		--about models/about/starter.md --out models/starter --force
+
+demo-model: .venv/.run
+	$(BIN)/python models/simulate_cohort.py build/cohort
+	AFFECTD_BASELINE__SECONDS=20 $(BIN)/affectd train build/cohort/trials.csv --synthetic \
+		--about models/about/demo.md --out models/demo --force
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "affectd needs Python 3.11 or later. Run make with PYTHON=python3.11"; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml | $(BIN)/pip
+	@echo "Installing affectd and its dependencies in .venv; the first time takes a minute or two."
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,58 @@
+"""Running a forest that m2cgen wrote as Python."""
+
+import contextlib
+import hashlib
+import marshal
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from types import CodeType
+from typing import Any, cast
+
+import numpy as np
+
+from edge.signals.jit import cache_dir
+from firmware_bridge.samples import Floats
+
+_COMPILER = (
+    "import marshal, sys;"
+    "sys.stdout.buffer.write(marshal.dumps(compile(sys.stdin.buffer.read(), 'forest', 'exec')))"
+)
+
+
+class Forest:
+    def __init__(self, source: bytes, columns: Sequence[int]) -> None:
+        """Runs `source`. Raises ValueError if it is not a forest over these columns."""
+        self._columns = np.array(columns, dtype=np.intp)
+        namespace: dict[str, Any] = {}
+        try:
+            exec(_compile(source), namespace)
+            self._score: Callable[[list[float]], float] = namespace["score"]
+            p_high = float(self._score([0.0] * len(columns)))
+        except Exception as error:
+            raise ValueError(f"it does not run ({type(error).__name__})") from error
+        if not -1e-9 <= p_high <= 1 + 1e-9:
+            raise ValueError("it does not give a probability")
+
+    def p_high(self, values: Floats) -> float:
+        # scikit-learn compares float32 inputs with its thresholds, and so must we.
+        return self._score(values[self._columns].astype(np.float32).tolist())
+
+
+def _compile(source: bytes) -> CodeType:
+    """Bytecode from the cache, or from a child: compiling takes memory that is not given back."""
+    name = f"{hashlib.sha256(source).hexdigest()}.{sys.implementation.cache_tag}"
+    path = cache_dir() / "forests" / name
+    with contextlib.suppress(OSError):
+        stored = path.read_bytes()
+        if hashlib.sha256(stored[32:]).digest() == stored[:32]:
+            return cast(CodeType, marshal.loads(stored[32:]))
+    command = [sys.executable, "-I", "-S", "-c", _COMPILER]
+    compiled = subprocess.run(command, input=source, capture_output=True, check=True).stdout
+    with contextlib.suppress(OSError):  # Without a cache the start is only slower.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f"{name}.{os.getpid()}")
+        partial.write_bytes(hashlib.sha256(compiled).digest() + compiled)
+        partial.replace(path)
+    return cast(CodeType, marshal.loads(compiled))

@@ -1,0 +1,47 @@
+"""The two axes and what is known of them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Axis = Literal["arousal", "valence"]
+Level = Literal["high", "low"]
+State = Literal["HAHV", "HALV", "LAHV", "LALV"]
+Profile = Literal["default", "paper"]
+Doubt = Literal["no_model", "no_signal", "warming_up", "baseline", "tie", "uncertain"]
+BaselineState = Literal["unused", "pending", "provisional", "measured"]
+
+SHIPPED_BUNDLES = ("starter", "demo")
+AXES: tuple[Axis, ...] = ("arousal", "valence")
+STATES: dict[tuple[Level | None, Level | None], State] = {
+    ("high", "high"): "HAHV",
+    ("high", "low"): "HALV",
+    ("low", "high"): "LAHV",
+    ("low", "low"): "LALV",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A level with its probability, or neither and the doubt that keeps it unknown."""
+
+    level: Level | None = None
+    p_high: float | None = None
+    doubt: Doubt | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Feeling:
+    arousal: Level | None = None
+    valence: Level | None = None
+
+    @property
+    def state(self) -> State | None:
+        return STATES.get((self.arousal, self.valence))
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.arousal is None and self.valence is None
+
+    @staticmethod
+    def of(state: State) -> "Feeling":
+        return next(Feeling(*levels) for levels, name in STATES.items() if name == state)

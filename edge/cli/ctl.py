@@ -1,0 +1,78 @@
+"""Send a request to a running daemon and print its reply; after turn_end, the response too.
+
+examples:
+  affectd ctl turn_start
+  affectd ctl turn_end text="I passed my exam"
+  affectd ctl session_start pseudonym=P07
+  affectd ctl override state=null
+"""
+
+import argparse
+import json
+import secrets
+import time
+from typing import Any
+
+from edge.cli.options import add_config
+from edge.config_file import load_config
+from edge.errors import AffectdError, InputError
+from edge.mqtt_client import Subscriber
+from edge.requests import VERBS, BadRequest, parse_request
+from edge.toml_file import suggest
+
+_REPLY_S = 5.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("verb", choices=list(VERBS), metavar="VERB")
+    parser.add_argument("fields", nargs="*", metavar="KEY=VALUE", help="or one JSON object")
+    add_config(parser)
+    parser.epilog = "verbs:\n" + "\n".join(
+        f"  {verb} {' '.join(f'{name}=' for name in body.model_fields if name != 'id')}\n"
+        f"      {body.__doc__}"
+        for verb, body in VERBS.items()
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    fields = _checked(args.verb, args.fields)
+    config = load_config(args.config)
+    with Subscriber(config, f"reply/{args.verb}", "response") as daemon:
+        daemon.request(args.verb, fields)
+        deadline_s, response = time.monotonic() + _REPLY_S, None
+        while received := daemon.receive(deadline_s - time.monotonic()):
+            topic, payload = received
+            if topic == "response":  # It precedes its reply.
+                response = payload
+            elif payload.get("id") == fields["id"]:
+                is_answered = args.verb == "turn_end" and payload.get("ok")
+                print(json.dumps(payload | ({"response": response} if is_answered else {})))
+                if not payload.get("ok"):
+                    raise AffectdError(str(payload.get("error")))
+                return
+    raise AffectdError(
+        f"No daemon replied under {config.topic_prefix} within {_REPLY_S:g} s. Check that it is "
+        "running, and give ctl the same --config or device_id."
+    )
+
+
+def _checked(verb: str, words: list[str]) -> dict[str, Any]:
+    fields: dict[str, Any] = {"id": f"ctl-{secrets.token_hex(6)}"}
+    for word in words:
+        key, equals, value = word.partition("=")
+        if word.lstrip().startswith("{"):
+            try:
+                fields |= json.loads(word)
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"That is not JSON ({error}). Or write KEY=VALUE.") from None
+        elif equals:
+            fields[key] = None if value == "null" else value
+        else:
+            raise InputError(f"{word} has no key. Write KEY=VALUE; affectd ctl --help lists them.")
+    known = VERBS[verb].model_fields
+    if unknown := [key for key in fields if key not in known]:
+        raise InputError(f"{verb} has no field {unknown[0]}. {suggest(unknown[0], known)}")
+    try:
+        return parse_request(verb, json.dumps(fields)).model_dump(exclude_unset=True)
+    except BadRequest as error:
+        raise InputError(str(error)) from None

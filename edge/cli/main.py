@@ -1,0 +1,67 @@
+"""The entry point. A command's module is imported only when that command is run."""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from edge.errors import AffectdError
+from firmware_bridge.errors import BridgeError
+
+COMMANDS = {
+    "demo": "watch a simulated participant talk with the agent; needs no hardware",
+    "run": "read the devices and publish estimates, faces and responses",
+    "emulate": "serve emulated devices that play recordings or a simulated participant",
+    "replay": "put recordings or a session through the engine at full speed",
+    "features": "print each window's features as CSV",
+    "train": "fit forests to trial tables and write a bundle",
+    "ctl": "send a request to a running daemon",
+}
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    # BLAS would start a thread for each core, and our matrices are tiny.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.basicConfig(format="%(message)s", level=logging.INFO)
+    logging.getLogger("paho").setLevel(logging.CRITICAL)
+    try:
+        args = _parser(arguments[:1]).parse_args(arguments)
+        status: int = args.run(args) or 0
+        sys.stdout.flush()
+    except (AffectdError, BridgeError) as error:
+        print(f"affectd: {error}", file=sys.stderr)
+        return error.exit_status if isinstance(error, AffectdError) else 2
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:  # The reader, such as head, has what it wanted.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"affectd: {place}{error.strerror or error}.", file=sys.stderr)
+        return 1
+    return status
+
+
+def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="affectd",
+        description="EEG, pulse and skin conductance in; an avatar's face and reply out over MQTT.",
+    )
+    parser.add_argument("--version", action="version", version=f"affectd {version('affectd')}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        if name in chosen:
+            module = importlib.import_module(f"edge.cli.{name}")
+            command.description = module.__doc__
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser

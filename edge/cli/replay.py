@@ -1,0 +1,162 @@
+"""Put recordings, or one recorded session, through the engine.
+
+A session is replayed with its own settings, responses and requests, and so repeats what happened.
+With --model or --config it shows what would have happened instead.
+"""
+
+import argparse
+import contextlib
+import json
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from edge.affect import manifest
+from edge.affect.bundle import Bundle, bundle_from_files, load_bundle, locate
+from edge.affect.types import SHIPPED_BUNDLES
+from edge.cli.options import add_config
+from edge.cli.recording_options import add_recordings, read_tracks
+from edge.cli.view import Transcript
+from edge.config_file import load_config
+from edge.empathy.bank import load_bank
+from edge.engine import Engine
+from edge.errors import AffectdError, InputError
+from edge.events import Event, RecorderState, time_of
+from edge.messages import Message, enveloped
+from edge.recordings.playback import play
+from edge.recordings.script import read_script
+from edge.recordings.session import Session, is_session
+from firmware_bridge.samples import DeviceState
+
+log = logging.getLogger(__name__)
+
+_CONNECT_S = 5.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_recordings(parser)
+    add_config(parser)
+    parser.add_argument(
+        "--events",
+        type=Path,
+        metavar="F",
+        help='requests as JSON Lines: {"at_s": 70, "verb": "turn_start"}',
+    )
+    bundle = parser.add_mutually_exclusive_group()
+    bundle.add_argument("--model", metavar="DIR", help="a bundle, in place of model.path")
+    bundle.add_argument(
+        "--trust-bundle",
+        action="store_true",
+        help="run the bundle stored in the session; it is code, so only if you trust the sender",
+    )
+    parser.add_argument("--json", action="store_true", help="print every message as a JSON line")
+    parser.add_argument("--publish", action="store_true", help="play to the broker in real time")
+
+
+def run(args: argparse.Namespace) -> None:
+    is_one_session = len(args.recordings) == 1 and is_session(args.recordings[0])
+    engine, events = _from_session(args) if is_one_session else _from_recordings(args)
+    if engine.bundle.synthetic:
+        log.info("The bundle %s knows only simulated people.", engine.bundle.id)
+    timed = _messages(engine, _paced(events) if args.publish else events)
+    if args.publish:
+        timed = _published(engine, timed)
+    transcript, windows = Transcript(), 0
+    for seq, (at_s, message) in enumerate(timed):
+        if message.topic == "affect":
+            windows += message.body["end_s"] >= engine.config.window.length_s
+        if args.json:
+            payload = enveloped(message, "replay", seq, at_s)
+            print(json.dumps({"topic": message.topic, "payload": payload}), flush=args.publish)
+        elif line := transcript.line(message.topic, message.body):
+            print(line, flush=args.publish)
+    if not windows:
+        log.warning("The recording is shorter than a window of %g s.", engine.extractor.length_s)
+
+
+def _from_recordings(args: argparse.Namespace) -> tuple[Engine, Iterable[Event]]:
+    config = load_config(args.config)
+    tracks = read_tracks(args)
+    bundle = load_bundle(locate(args.model or config.model.path))
+    bundle.check_fit(config.window.length_s, [track.stream.signal for track in tracks])
+    script = read_script(args.events) if args.events else []
+    return Engine(config, bundle, load_bank(config.empathy.bank)), play(tracks, script)
+
+
+def _from_session(args: argparse.Namespace) -> tuple[Engine, Iterable[Event]]:
+    if args.events:
+        raise InputError("A session holds its own requests. Leave out --events.")
+    session = Session(args.recordings[0])
+    if not session.was_closed:
+        log.info("%s was not closed: it is still being written, or was cut off.", session.path)
+    config = load_config(args.config, defaults=session.settings)
+    if args.model:
+        bundle = load_bundle(locate(args.model))
+    elif args.trust_bundle:
+        bundle = bundle_from_files(session.bundle_files, f"in {session.path}")
+    else:
+        bundle = _own_copy(session, config.model.path)
+    bundle.check_fit(config.window.length_s, config.signals)
+    bank = load_bank(config.empathy.bank) if config.empathy.bank else session.bank
+    return Engine(config, bundle, bank), session.events()
+
+
+def _own_copy(session: Session, configured: str) -> Bundle:
+    """The session's bundle among those that the user already trusts. Its manifest pins its code."""
+    for folder in map(locate, (configured, *SHIPPED_BUNDLES)):
+        with contextlib.suppress(OSError):
+            if (folder / manifest.FILE_NAME).read_bytes() == session.bundle_files[
+                manifest.FILE_NAME
+            ]:
+                return load_bundle(folder)
+    raise InputError(
+        f"{session.path} was recorded with a bundle that is neither shipped nor in model.path. "
+        "Name its folder with --model, or add --trust-bundle to run the copy inside the session: "
+        "a bundle is code, so do that only if you trust whoever sent the file."
+    )
+
+
+def _messages(engine: Engine, events: Iterable[Event]) -> Iterator[tuple[float, Message]]:
+    """Each message with its time from the start."""
+    for at_s, event in _timed(events):
+        for output in engine.feed(event):
+            if isinstance(output, Message):
+                yield at_s, output
+
+
+def _timed(events: Iterable[Event]) -> Iterator[tuple[float, Event]]:
+    start_s, at_s = None, 0.0
+    for event in events:
+        if not isinstance(event, DeviceState | RecorderState):  # These may predate the session.
+            start_s = time_of(event) if start_s is None else start_s
+            at_s = max(at_s, time_of(event) - start_s)
+        yield at_s, event
+
+
+def _paced(events: Iterable[Event]) -> Iterator[Event]:
+    began_s = time.monotonic()
+    for at_s, event in _timed(events):
+        time.sleep(max(0.0, began_s + at_s - time.monotonic()))
+        yield event
+
+
+def _published(
+    engine: Engine, timed: Iterable[tuple[float, Message]]
+) -> Iterator[tuple[float, Message]]:
+    from edge.daemon.link import Link, broker_if_needed  # Late: most replays need no MQTT.
+
+    link = Link(engine.config)
+    engine.extractor.warm_up()
+    with broker_if_needed(engine.config):
+        link.start()
+        try:
+            if not link.connected.wait(_CONNECT_S):
+                raise AffectdError(
+                    "There is no broker to publish to. Check mqtt.host and mqtt.port."
+                )
+            for at_s, message in timed:
+                link.publish(message)
+                yield at_s, message
+        finally:
+            link.stop()

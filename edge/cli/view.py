@@ -1,0 +1,52 @@
+"""Messages as lines for a person to read."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+def describe_affect(affect: Mapping[str, Any], face: str) -> str:
+    left_out = [
+        f"{signal} {modality['reason']}"
+        for signal, modality in affect["modalities"].items()
+        if not modality["usable"] and modality["reason"] not in ("absent", "warming_up")
+    ]
+    return (
+        f"{affect['end_s']:7.1f} s  arousal {_axis(affect['arousal']):20} "
+        f"valence {_axis(affect['valence']):20} {affect['state'] or '-':5} face {face}"
+        + (f"  (unusable: {', '.join(left_out)})" if left_out else "")
+    )
+
+
+def describe_response(response: Mapping[str, Any]) -> str:
+    return (
+        f'{"":11}agent:  "{printable(response["text"])}"  '
+        f"[{response['id']}, face {response['expression']}]"
+    )
+
+
+def printable(text: str) -> str:
+    """Text from a file or a broker must not steer the terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def _axis(axis: Mapping[str, Any]) -> str:
+    if axis["known"]:
+        return f"{axis['level']} (p {axis['p_high']:.2f})"
+    return f"unknown: {axis['reason']}"
+
+
+class Transcript:
+    """An estimate is shown together with the face that follows it."""
+
+    def __init__(self) -> None:
+        self._affect: Mapping[str, Any] | None = None
+
+    def line(self, topic: str, payload: Mapping[str, Any]) -> str | None:
+        if topic == "affect":
+            self._affect = payload
+        elif topic == "expression" and self._affect:
+            affect, self._affect = self._affect, None
+            return describe_affect(affect, payload["id"])
+        elif topic == "response":
+            return describe_response(payload)
+        return None

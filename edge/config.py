@@ -1,0 +1,213 @@
+"""The settings, with their defaults and limits."""
+
+import ipaddress
+import json
+import re
+import socket
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
+
+from edge.affect.types import Profile
+from edge.empathy.policy import Policy
+from firmware_bridge.samples import Signal
+from firmware_bridge.sites import OPENBCI_ORDER, site_name
+
+_UNUSED_PIN = "-"
+_PINS = {"cyton": 8, "cyton-daisy": 16}
+
+
+def _plain_choice(value: object) -> object:
+    """The environment gives numbers as text, and people capitalise as they please."""
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() else value.lower()
+    return value
+
+
+Choice = BeforeValidator(_plain_choice)
+Port = Annotated[int, Field(ge=1, le=65535)]
+Text = Annotated[str, Field(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Eeg(Section):
+    board: Annotated[Literal["cyton-daisy", "cyton", "brainflow"], Choice] = "cyton-daisy"
+    port: Text | None = None
+    channels: tuple[str, ...] | None = None
+    mains_hz: Annotated[Literal[50, 60], Choice] = 50
+    gain: Annotated[Literal[1, 2, 4, 6, 8, 12, 24], Choice] = 24
+    brainflow_board_id: int | None = None
+    brainflow_params: dict[str, int | str] = {}
+
+    @field_validator("channels", "brainflow_params", mode="before")
+    @classmethod
+    def _from_text(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        return json.loads(value) if value.lstrip().startswith(("[", "{")) else value.split(",")
+
+    @field_validator("channels")
+    @classmethod
+    def _are_sites(cls, labels: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        if labels is None:
+            return None
+        sites: list[str] = []
+        for label in labels:
+            site = _UNUSED_PIN if label.strip() in ("", _UNUSED_PIN) else site_name(label)
+            if site is None:
+                raise ValueError(
+                    f'"{label}" is not a site of the 10-10 system. Use names like Fp1 or Cz, and '
+                    f'"{_UNUSED_PIN}" for a pin that is not used'
+                )
+            if site != _UNUSED_PIN and site in sites:
+                raise ValueError(f"{site} is listed twice. Give each pin its own site")
+            sites.append(site)
+        if not set(sites) - {_UNUSED_PIN}:
+            raise ValueError("it names no site. List the sites in pin order, or leave it out")
+        return tuple(sites)
+
+    @model_validator(mode="after")
+    def _fits_the_board(self) -> Self:
+        if self.board == "brainflow" and self.brainflow_board_id is None:
+            raise ValueError("the board brainflow needs BrainFlow's number. Set brainflow_board_id")
+        if self.channels and len(self.channels) > _PINS.get(self.board, len(self.channels)):
+            raise ValueError(
+                f"channels lists {len(self.channels)} sites, but the board {self.board} has "
+                f"{_PINS[self.board]} pins. Shorten the list, or change the board"
+            )
+        return self
+
+    @property
+    def is_present(self) -> bool:
+        return self.port is not None or self.board == "brainflow"
+
+    @property
+    def sites(self) -> tuple[str, ...]:
+        """A Cyton's sites in pin order."""
+        return self.channels or OPENBCI_ORDER[: _PINS.get(self.board)]
+
+
+class Shimmer(Section):
+    port: Text | None = None
+    rate_hz: float = Field(default=128.0, ge=50, le=512)
+
+
+class Window(Section):
+    length_s: float = Field(default=20.0, ge=10, le=300)
+    hop_s: float = Field(default=5.0, ge=0.25, le=300)
+
+    @model_validator(mode="after")
+    def _leaves_nothing_out(self) -> Self:
+        if self.hop_s > self.length_s:
+            raise ValueError("hop_s is longer than length_s, which skips signal. Shorten it")
+        return self
+
+
+class Baseline(Section):
+    seconds: float = Field(default=60.0, gt=0, le=1800)
+
+
+class Model(Section):
+    path: Text = "starter"
+
+
+class Empathy(Section):
+    policy: Annotated[Policy | None, Choice] = None
+    bank: Path | None = None
+
+
+class Mqtt(Section):
+    host: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:-]{1,253}$")] | None = None
+    port: Port = 1883
+    ws_port: Port | None = None
+    bind: str = "127.0.0.1"
+    username: Text | None = None
+    password: SecretStr | None = None
+    password_file: Path | None = None
+    tls: bool = False
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+
+    @field_validator("host")
+    @classmethod
+    def _has_no_port(cls, host: str | None) -> str | None:
+        if host and host.count(":") == 1:
+            raise ValueError("it holds a port. Give the name alone, and the port as mqtt.port")
+        return host
+
+    @model_validator(mode="after")
+    def _is_private(self) -> Self:
+        has_password = bool(self.password or self.password_file)
+        if has_password and not self.username:
+            raise ValueError("there is a password but no username. Set username")
+        try:
+            is_wide = not ipaddress.ip_address(self.bind).is_loopback
+        except ValueError:
+            raise ValueError("bind is not an IP address. Use one such as 127.0.0.1") from None
+        if is_wide and not has_password:
+            raise ValueError(
+                f"bind = {self.bind} would let anyone on the network read the participant's "
+                "emotions. Set username and password (or password_file), or remove bind"
+            )
+        if (self.ca_file or self.cert_file or self.key_file) and not self.tls:
+            raise ValueError("certificates are given but tls is off. Set tls = true")
+        if self.tls and not self.host and not (self.cert_file and self.key_file):
+            raise ValueError("the embedded broker needs a certificate. Set cert_file and key_file")
+        if self.ws_port == self.port:
+            raise ValueError("ws_port and port are the same. Change one")
+        return self
+
+
+class Recording(Section):
+    dir: Path | None = None
+
+
+def _host_name() -> str:
+    return re.sub(r"[^A-Za-z0-9_.-]", "-", socket.gethostname())[:64] or "affectd"
+
+
+class Config(Section):
+    device_id: str = Field(default_factory=_host_name)
+    profile: Annotated[Profile, Choice] = "default"
+    eeg: Eeg = Eeg()
+    shimmer: Shimmer = Shimmer()
+    window: Window = Window()
+    baseline: Baseline = Baseline()
+    model: Model = Model()
+    empathy: Empathy = Empathy()
+    mqtt: Mqtt = Mqtt()
+    recording: Recording = Recording()
+
+    @field_validator("device_id")
+    @classmethod
+    def _fits_a_topic(cls, device_id: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", device_id):
+            raise ValueError("it is part of every topic. Use 1 to 64 letters, digits, _ . or -")
+        return device_id
+
+    @property
+    def policy(self) -> Policy:
+        return self.empathy.policy or ("mirror" if self.profile == "paper" else "compassionate")
+
+    @property
+    def signals(self) -> list[Signal]:
+        """Those that the configured devices give."""
+        eeg: list[Signal] = ["eeg"] if self.eeg.is_present else []
+        return [*eeg, "ppg", "eda"] if self.shimmer.port else eeg
+
+    @property
+    def topic_prefix(self) -> str:
+        return f"affectd/v1/{self.device_id}/"

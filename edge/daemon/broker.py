@@ -1,0 +1,135 @@
+"""The broker that the daemon runs itself when it is not given one."""
+
+import asyncio
+import concurrent.futures
+import errno
+import hmac
+import logging
+import re
+import socket
+import ssl
+import threading
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Self
+
+import websockets
+from amqtt.broker import Broker
+from amqtt.contexts import BrokerConfig, ListenerConfig, ListenerType
+from amqtt.plugins.base import BaseAuthPlugin
+from amqtt.session import Session
+
+from edge.config import Mqtt
+from edge.errors import AffectdError
+from edge.mqtt_client import password_of
+
+# Any site that is open in a browser may connect to a WebSocket on loopback. Without a password,
+# only programs (which send no origin) and pages from this computer are let in.
+_LOCAL_ORIGINS = [None, re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")]
+
+
+class OneAccount(BaseAuthPlugin):  # type: ignore[misc]
+    """Admits the configured account, or anyone if there is none."""
+
+    @dataclass
+    class Config:
+        username: str | None = None
+        password: str | None = field(default=None, repr=False)
+
+    async def authenticate(self, *, session: Session) -> bool:
+        password = self._get_config_option("password")
+        return password is None or (
+            session.username == self._get_config_option("username")
+            and hmac.compare_digest((session.password or "").encode(), password.encode())
+        )
+
+
+class _Broker(Broker):  # type: ignore[misc]
+    """Serves sockets that were opened beforehand, so that a port in use is reported plainly."""
+
+    sockets: dict[str, socket.socket]
+    tls: ssl.SSLContext | None
+    origins: Any
+
+    async def _create_server_instance(self, listener_name: str, *_: Any) -> Any:
+        sock = self.sockets[listener_name]
+        if listener_name == "default":
+            serve = partial(self.stream_connected, listener_name=listener_name)
+            return await asyncio.start_server(serve, sock=sock, ssl=self.tls)
+        return await websockets.serve(
+            partial(self.ws_connected, listener_name=listener_name),
+            sock=sock,
+            ssl=self.tls,
+            origins=self.origins,
+            subprotocols=[websockets.Subprotocol("mqtt")],
+        )
+
+
+class EmbeddedBroker:
+    def __init__(self, mqtt: Mqtt) -> None:
+        self._mqtt = mqtt
+        self._started: concurrent.futures.Future[None] = concurrent.futures.Future()
+        self._stop: concurrent.futures.Future[None] = concurrent.futures.Future()
+
+    def __enter__(self) -> Self:
+        for name in ("amqtt", "transitions", "websockets", "asyncio"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)  # They log whole sessions.
+        password = password_of(self._mqtt)
+        sockets = {"default": self._listen(self._mqtt.port, "mqtt.port")}
+        if self._mqtt.ws_port:
+            sockets["ws"] = self._listen(self._mqtt.ws_port, "mqtt.ws_port")
+        self._thread = threading.Thread(
+            target=asyncio.run, args=[self._serve(sockets, password)], name="broker", daemon=True
+        )
+        self._thread.start()
+        self._started.result()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set_result(None)
+        self._thread.join(0.3)
+
+    def _listen(self, port: int, key: str) -> socket.socket:
+        bind = self._mqtt.bind
+        family = socket.AF_INET6 if ":" in bind else socket.AF_INET
+        try:
+            sock = socket.create_server((bind, port), family=family)
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:
+                raise AffectdError(
+                    f"Port {port} is in use, perhaps by Mosquitto or another affectd. To use the "
+                    f'broker that is there, set mqtt.host = "127.0.0.1"; otherwise change {key}.'
+                ) from None
+            raise AffectdError(
+                f"Cannot listen on {bind}:{port}: {error.strerror}. Change mqtt.bind or {key}."
+            ) from None
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
+        return sock
+
+    async def _serve(self, sockets: dict[str, socket.socket], password: str | None) -> None:
+        try:
+            kinds = {"default": ListenerType.TCP, "ws": ListenerType.WS}
+            account = {"username": self._mqtt.username, "password": password}
+            broker = _Broker(
+                BrokerConfig(
+                    listeners={name: ListenerConfig(kinds[name]) for name in sockets},
+                    plugins={f"{__name__}.{OneAccount.__name__}": account},
+                )
+            )
+            broker.sockets, broker.tls = sockets, self._tls()
+            broker.origins = None if password else _LOCAL_ORIGINS
+            await broker.start()
+        except Exception as error:  # noqa: BLE001 - raised again in the thread that waits.
+            self._started.set_exception(error)
+            return
+        self._started.set_result(None)
+        await asyncio.wrap_future(self._stop)
+        await asyncio.sleep(0.05)  # For the daemon's last message to reach the subscribers.
+        await broker.shutdown()
+
+    def _tls(self) -> ssl.SSLContext | None:
+        if not (self._mqtt.tls and self._mqtt.cert_file):
+            return None
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        context.load_cert_chain(self._mqtt.cert_file, self._mqtt.key_file)
+        return context

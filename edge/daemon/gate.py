@@ -1,0 +1,60 @@
+"""Which requests reach the engine: well-formed, new, and not too many."""
+
+from collections import OrderedDict
+
+from edge import requests
+from edge.requests import BadRequest, Body
+
+REMEMBERED_IDS = 4096
+# Per verb, so that a flood of one leaves the others their share: at once, and then per second.
+_ALLOWANCE = (200.0, 50.0)
+_SESSION_ALLOWANCE = (10.0, 1.0)  # Each of these opens a file.
+_REFUSALS = (2000.0, 200.0)
+
+
+class _Bucket:
+    def __init__(self, at_once: float, per_s: float) -> None:
+        self.per_s = per_s
+        self._most = self._tokens = at_once
+        self._filled_s = 0.0
+
+    def take(self, now_s: float) -> bool:
+        self._tokens = min(self._most, self._tokens + (now_s - self._filled_s) * self.per_s)
+        self._filled_s = now_s
+        if self._tokens < 1:
+            return False
+        self._tokens -= 1
+        return True
+
+
+class Gate:
+    def __init__(self) -> None:
+        self._buckets = {
+            verb: _Bucket(*(_SESSION_ALLOWANCE if verb.startswith("session_") else _ALLOWANCE))
+            for verb in requests.VERBS
+        }
+        self._refusals = _Bucket(*_REFUSALS)
+        self._seen: OrderedDict[tuple[str, str | int], None] = OrderedDict()
+
+    def admit(self, verb: str, payload: bytes, now_s: float) -> Body:
+        """Raises BadRequest with what to reply."""
+        body = requests.parse_request(verb, payload)
+        if (verb, body.id) in self._seen:
+            raise BadRequest(
+                f"A {verb} with this id was already carried out. Use a new id for each request.",
+                body.id,
+            )
+        if not (bucket := self._buckets[verb]).take(now_s):
+            raise BadRequest(
+                f"Too many {verb} requests: the limit is {bucket.per_s:g} a second. Slow down.",
+                body.id,
+            )
+        if body.id is not None:
+            self._seen[verb, body.id] = None
+            if len(self._seen) > REMEMBERED_IDS:
+                self._seen.popitem(last=False)
+        return body
+
+    def may_refuse(self, now_s: float) -> bool:
+        """Error replies have a limit too, or a flood would fill the broker and the disk."""
+        return self._refusals.take(now_s)

@@ -1,0 +1,178 @@
+"""The daemon's connection to the broker. Nothing here ever blocks its caller."""
+
+import contextlib
+import itertools
+import json
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from paho.mqtt.client import Client, MQTTMessage
+
+from edge.config import Config
+from edge.daemon.outbox import Outbox
+from edge.messages import RETAINED, Message, Status, enveloped
+from edge.mqtt_client import KEEPALIVE_S, ClientFactory
+
+log = logging.getLogger(__name__)
+
+_RETRY_S = 0.5
+_CONNECT_S = 1.0
+_GOODBYE_S = 0.4
+
+
+def broker_if_needed(config: Config) -> contextlib.AbstractContextManager[object]:
+    if config.mqtt.host:
+        return contextlib.nullcontext()
+    from edge.daemon.broker import EmbeddedBroker  # Late: it costs time and memory.
+
+    return EmbeddedBroker(config.mqtt)
+
+
+class Link:
+    """Publishes only to a broker that has just answered.
+
+    Bytes written to a stalled broker wait in the sockets and reach the avatar late, as if they
+    were news. So each batch is preceded by a round trip with no effect, an UNSUBSCRIBE from a
+    topic that was never subscribed to, and is sent on its answer if it is still fresh. Each
+    connection has a new client, because paho would resend its unacknowledged messages.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self.boot_id = secrets.token_hex(4)
+        self.on_request: Callable[[str, bytes], None] | None = None
+        self.on_publish: Callable[[str, str], None] | None = None
+        self.connected = threading.Event()
+        self._prefix = config.topic_prefix
+        self._factory = ClientFactory(config.mqtt)
+        self._seq = itertools.count()
+        self._lock = threading.RLock()
+        self._outbox = Outbox()
+        self._retained: dict[str, str] = {}
+        self._client: Client | None = None
+        self._is_probing = False
+        self._problem: str | None = None
+        self._stopping, self._ended = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._keep_connected, name="mqtt", daemon=True)
+
+    def start(self) -> None:
+        self.publish(Message("status", Status(state="online")))
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.publish(Message("status", Status(state="offline")))
+        if self.connected.is_set():
+            self._thread.join(_GOODBYE_S)
+
+    def publish(self, message: Message, born_s: float | None = None) -> None:
+        """`born_s` is when its content was true, on the monotonic clock; by default, now."""
+        with self._lock:
+            payload = self._encode(message)
+            self._outbox.put(message.topic, payload, born_s or time.monotonic())
+            if message.topic in RETAINED:
+                self._retained[message.topic] = payload
+            self._probe()
+            if self.on_publish:
+                self.on_publish(message.topic, payload)
+
+    def _encode(self, message: Message) -> str:
+        fields = enveloped(message, self.boot_id, next(self._seq), time.time())
+        return json.dumps(fields, allow_nan=False, separators=(",", ":"))
+
+    def _probe(self) -> None:
+        if self._client and not self._is_probing:
+            self._is_probing = True
+            self._client.unsubscribe(f"{self._prefix}probe")
+
+    def _flush(self, client: Client, *_: object) -> None:
+        with self._lock:
+            self._is_probing = False
+            for letter in self._outbox.take(time.monotonic()):
+                sent = client.publish(
+                    self._prefix + letter.topic, letter.payload, letter.qos, letter.retain
+                )
+                if letter.topic == "status" and json.loads(letter.payload)["state"] == "offline":
+                    self._leave_after(client, sent.mid)
+
+    def _leave_after(self, client: Client, last_mid: int) -> None:
+        def on_publish(_client: Client, _userdata: object, mid: int, *_: object) -> None:
+            if mid == last_mid:
+                client.disconnect()
+
+        client.on_publish = on_publish
+
+    def _keep_connected(self) -> None:
+        while not self._stopping.is_set():
+            client = self._new_client()
+            self._ended.clear()
+            try:
+                client.connect(self._factory.host, self._factory.port, KEEPALIVE_S)
+            except (OSError, UnicodeError) as error:
+                self._report(self._factory.explain(error))
+            else:
+                client.loop_start()
+                self._ended.wait()
+                with self._lock:
+                    self._client = None
+                self.connected.clear()
+                client.loop_stop()
+            self._stopping.wait(_RETRY_S)
+
+    def _new_client(self) -> Client:
+        client = self._factory.make(f"affectd-{self.boot_id}")
+        client.connect_timeout = _CONNECT_S
+        client.max_inflight_messages = 0  # No limit: paho's own queue would not keep the order.
+        # An exception in a callback would otherwise end the client's thread.
+        client.suppress_exceptions = True
+        client.enable_logger(logging.getLogger("paho"))
+        will = self._encode(Message("status", Status(state="lost")))
+        client.will_set(f"{self._prefix}status", will, qos=1, retain=True)
+        client.on_connect, client.on_disconnect = self._on_connect, self._on_disconnect
+        client.on_message, client.on_unsubscribe = self._on_message, self._flush
+        return client
+
+    def _on_connect(self, client: Client, _u: object, _f: object, reason: Any, _p: object) -> None:
+        if reason.is_failure:
+            self._report(self._factory.explain_refusal(reason))
+            return
+        log.info("Publishing under %s at %s.", self._prefix, self._factory)
+        self._problem = None
+        if self.on_request:  # Before `online`, so that whoever sees that can ask at once.
+            client.subscribe([(f"{self._prefix}request/+", 1), (f"{self._prefix}status", 0)])
+        with self._lock:
+            for topic, payload in self._retained.items():  # A restarted broker has lost them.
+                self._outbox.put(topic, payload, 0.0)
+            self._client, self._is_probing = client, False
+            self._probe()
+        self.connected.set()
+
+    def _on_disconnect(self, *_: object) -> None:
+        if not self._stopping.is_set() and not self._problem:
+            self._report(self._factory.explain(ConnectionError("the connection ended")))
+        self._ended.set()
+
+    def _on_message(self, _client: Client, _userdata: object, message: MQTTMessage) -> None:
+        if message.retain:  # A retained request would act again at every start.
+            return
+        if message.topic == f"{self._prefix}status":
+            self._check_status(bytes(message.payload))
+        elif self.on_request and not self._stopping.is_set():
+            self.on_request(message.topic.rpartition("/")[2], bytes(message.payload))
+
+    def _check_status(self, payload: bytes) -> None:
+        with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
+            status = json.loads(payload)
+            if status["state"] == "online" and status["boot_id"] != self.boot_id:
+                log.warning("Another daemon uses %s. Give each its own device_id.", self._prefix)
+            elif status["state"] != "online" and not self._stopping.is_set():
+                # The will of an earlier connection can be sent after this one began.
+                self.publish(Message("status", Status(state="online")))
+
+    def _report(self, problem: str) -> None:
+        if problem != self._problem:
+            log.warning("%s Still trying.", problem)
+        self._problem = problem

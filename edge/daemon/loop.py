@@ -1,0 +1,169 @@
+"""The main loop: the one owner of the engine, between the devices, the broker and the disk."""
+
+import contextlib
+import logging
+import queue
+import time
+from collections.abc import Sequence
+
+from edge import requests
+from edge.daemon.drivers import drivers_for
+from edge.daemon.gate import Gate
+from edge.daemon.link import Link
+from edge.daemon.recorder import Recorder
+from edge.daemon.watchdog import notify
+from edge.engine import Engine, Hop
+from edge.errors import AffectdError
+from edge.events import Event, RecorderState, Request, Tick
+from edge.messages import reply
+from edge.recordings.session_writer import Published
+from firmware_bridge.reader import DeviceReader
+from firmware_bridge.samples import DeviceEvent, DeviceState
+
+log = logging.getLogger(__name__)
+
+MOST_QUEUED = 20_000
+"""Batches: a quarter of an hour of both devices."""
+# The last sample of a window is this far behind its instant, on a quick link.
+_IN_FLIGHT_S = 0.002
+# A slow link is asked again this often, until the hop runs.
+_ASK_AGAIN_S = 0.004
+_READERS_STOP_S = 0.9
+_RECORDER_STOP_S = 0.4
+
+
+class Daemon:
+    def __init__(self, engine: Engine) -> None:
+        config = engine.config
+        self._engine = engine
+        self._inbox: queue.SimpleQueue[Sequence[Event]] = queue.SimpleQueue()
+        self._is_stopping = False
+        self._gate = Gate()
+        self._link = Link(config)
+        self._link.on_request = self._on_request
+        self._readers = [DeviceReader(driver, self._on_batch) for driver in drivers_for(config)]
+        self._asked_s = 0.0
+        self._recorder = None
+        if config.recording.dir:
+            recorder = self._recorder = Recorder(config.recording.dir, self._link.boot_id)
+            self._link.on_publish = lambda topic, payload: recorder.put(Published(topic, payload))
+
+    def stop(self) -> None:
+        """Safe in a signal handler and from any thread."""
+        self._is_stopping = True
+        self._inbox.put(())
+
+    def run(self) -> None:
+        try:
+            self._start()
+            while not self._is_stopping:
+                self._step()
+        finally:
+            self._shut_down()
+
+    def _start(self) -> None:
+        if self._recorder:
+            self._recorder.begin(self._engine, None)
+            self._recorder.start()
+        else:
+            log.info("Recording is off. Set recording.dir to keep sessions.")
+        self._tick(time.monotonic())
+        self._link.start()
+        for reader in self._readers:
+            reader.start()
+        notify("READY=1")
+
+    def _step(self) -> None:
+        now_s = time.monotonic()
+        # Readers hand over a batch ten times a second, but a window's last samples cannot wait.
+        ask_s = max(self._engine.window_end_s + _IN_FLIGHT_S, self._asked_s + _ASK_AGAIN_S)
+        if now_s >= ask_s:
+            self._asked_s, ask_s = now_s, now_s + _ASK_AGAIN_S
+            for reader in self._readers:
+                reader.read_now()
+        # Samples that are already here come before the tick that would give up on them.
+        if now_s >= self._engine.wake_s and self._inbox.empty():
+            self._tick(now_s)
+            notify("WATCHDOG=1")
+        with contextlib.suppress(queue.Empty):
+            wait_s = min(ask_s, self._engine.wake_s) - time.monotonic()
+            for event in self._inbox.get(timeout=max(0.0, wait_s)):
+                self._feed(event)
+
+    def _tick(self, now_s: float) -> None:
+        if (
+            self._recorder
+            and (health := self._recorder.health(now_s)) != self._engine.recorder.health
+        ):
+            self._feed(RecorderState(now_s, health))
+        self._feed(Tick(now_s))
+
+    def _feed(self, event: Event) -> None:
+        if self._recorder:
+            self._record(self._recorder, event)
+        if type(event) is DeviceState and not self._is_stopping:
+            _log_state(event)
+        began_s = time.perf_counter()
+        outputs = self._engine.feed(event)
+        compute_ms = (time.perf_counter() - began_s) * 1000
+        born_s = None
+        for output in outputs:
+            if isinstance(output, Hop):  # After a stall, old windows are recorded but not sent.
+                born_s = output.time_s
+                continue
+            if output.topic == "affect":
+                output.body["compute_ms"] = round(compute_ms, 3)
+            self._link.publish(output, born_s if output.topic in ("affect", "expression") else None)
+
+    def _record(self, recorder: Recorder, event: Event) -> None:
+        if isinstance(event, Request) and isinstance(
+            event.body, requests.SessionStart | requests.SessionEnd
+        ):
+            recorder.begin(self._engine, getattr(event.body, "pseudonym", None))
+            inherited: list[Event] = [RecorderState(event.time_s, recorder.health(event.time_s))]
+            inherited += self._engine.devices.values()
+            for state in inherited:  # The new session announces them, so no output is lost.
+                recorder.put(state)
+                self._engine.feed(state)
+        recorder.put(event)
+
+    def _on_batch(self, events: list[DeviceEvent]) -> None:
+        if self._inbox.qsize() > MOST_QUEUED:  # The engine then finds the hole, and counts it.
+            events = [event for event in events if isinstance(event, DeviceState)]
+        if events:
+            self._inbox.put(events)
+
+    def _on_request(self, verb: str, payload: bytes) -> None:
+        now_s = time.monotonic()
+        try:
+            self._inbox.put([Request(now_s, self._gate.admit(verb, payload, now_s))])
+        except requests.BadRequest as error:
+            if self._gate.may_refuse(now_s):
+                self._link.publish(reply(verb[:64], error.id, str(error)))
+
+    def _shut_down(self) -> None:
+        notify("STOPPING=1")
+        self._is_stopping = True
+        deadline_s = time.monotonic() + _READERS_STOP_S
+        for reader in self._readers:
+            reader.stop()
+        for reader in self._readers:
+            reader.join(max(0.0, deadline_s - time.monotonic()))
+        try:
+            for _ in range(self._inbox.qsize()):
+                for event in self._inbox.get():
+                    self._feed(event)
+        finally:
+            self._link.stop()
+            if self._recorder and not self._recorder.stop(_RECORDER_STOP_S):
+                raise AffectdError(
+                    "The session file is incomplete: the disk was full or did not answer. What "
+                    "was written before that can be replayed."
+                )
+
+
+def _log_state(state: DeviceState) -> None:
+    level = logging.WARNING if state.problem else logging.INFO
+    log.log(
+        level, "%s: %s.%s", state.device, state.link, f" {state.problem}" if state.problem else ""
+    )

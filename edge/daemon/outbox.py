@@ -1,0 +1,45 @@
+"""Messages that wait for the broker, and are dropped once they would be stale."""
+
+from typing import NamedTuple
+
+from edge.messages import RETAINED
+
+STATE_FRESH_S = 1.0
+ANSWER_FRESH_S = 2.0
+_MOST_WAITING = 2000
+
+
+class Letter(NamedTuple):
+    topic: str
+    payload: str
+    qos: int
+    retain: bool
+    stale_s: float
+
+
+class Outbox:
+    """Keeps every response and reply, and of any other topic only the latest."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[object, Letter] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting)
+
+    def put(self, topic: str, payload: str, born_s: float) -> None:
+        is_answer = topic == "response" or topic.startswith("reply/")
+        if topic in RETAINED:
+            letter = Letter(topic, payload, 1, True, float("inf"))
+        elif is_answer:
+            letter = Letter(topic, payload, 1, False, born_s + ANSWER_FRESH_S)
+        else:
+            letter = Letter(topic, payload, 0, False, born_s + STATE_FRESH_S)
+        key = object() if is_answer else topic
+        self._waiting.pop(key, None)
+        self._waiting[key] = letter
+        if len(self._waiting) > _MOST_WAITING:
+            del self._waiting[next(k for k, old in self._waiting.items() if not old.retain)]
+
+    def take(self, now_s: float) -> list[Letter]:
+        waiting, self._waiting = self._waiting, {}
+        return [letter for letter in waiting.values() if now_s <= letter.stale_s]

@@ -1,0 +1,184 @@
+"""The core: events in, messages out. It has no clock, thread or I/O.
+
+Live running, replay, feature export and training all feed this one class, so a forest is fitted
+to exactly the features that it is later served.
+"""
+
+import math
+from dataclasses import dataclass
+
+from edge import compose, health, messages, requests
+from edge.affect.bundle import Bundle
+from edge.affect.estimator import Estimate, Estimator
+from edge.affect.types import Feeling
+from edge.config import Config
+from edge.empathy.bank import Bank
+from edge.empathy.conversation import Conversation, Pose
+from edge.events import Event, RecorderState, Request, Tick
+from edge.intake import GRACE_S, Intake
+from edge.messages import Message
+from edge.signals.reading import Reading
+from firmware_bridge.samples import Block, Device, DeviceState, Gap, Signal
+
+
+@dataclass(frozen=True, slots=True)
+class Hop:
+    """A window's features and estimate, for export and training. It precedes its messages."""
+
+    time_s: float
+    end_s: float
+    readings: dict[Signal, Reading]
+    estimate: Estimate
+
+
+Output = Message | Hop
+
+
+class Engine:
+    """The first sample, tick or request opens an unnamed session.
+
+    Only the states of the devices and of the recorder pass from one session to the next, so a
+    fresh engine that is fed those and then a session's events repeats that session exactly.
+    """
+
+    def __init__(self, config: Config, bundle: Bundle, bank: Bank) -> None:
+        self.config, self.bundle, self.bank = config, bundle, bank
+        self.extractor = bundle.recipe.extractor(config.window.length_s, config.eeg.mains_hz)
+        self.devices: dict[Device, DeviceState] = {}
+        self.recorder = RecorderState(0.0, {"state": "off", "problem": None, "dropped_events": 0})
+        # An estimate outlives one missing hop, but not two.
+        self._fresh_for_s = 2 * config.window.hop_s + 1
+        self._is_open = False
+
+    @property
+    def window_end_s(self) -> float:
+        return self._intake.due_s
+
+    @property
+    def wake_s(self) -> float:
+        """When a Tick is next needed, should nothing else happen."""
+        return min(
+            self._intake.due_s + GRACE_S, self._health_s, self._conversation.answering_until_s
+        )
+
+    def feed(self, event: Event) -> list[Output]:
+        out: list[Output] = []
+        if type(event) is Block:  # By far the most common, so it is tried first.
+            if not self._is_open:
+                self._open(event.start_s, requests.SessionStart(), out)
+            if self._intake.write(event):
+                self._run_hops(event.start_s, out)
+            return out
+        match event:
+            case DeviceState():
+                self.devices[event.device] = event
+            case RecorderState():
+                before, self.recorder = self.recorder, event
+                if self._is_open and event.health["state"] != before.health["state"]:
+                    out.append(self._session())
+            case Gap() if self._is_open:
+                self._intake.skip(event)
+            case Request(body=requests.SessionStart() | requests.SessionEnd() as body):
+                start = body if isinstance(body, requests.SessionStart) else requests.SessionStart()
+                self._open(event.time_s, start, out)
+                self._acknowledge(body, out)
+            case Tick() | Request():
+                if not self._is_open:
+                    self._open(event.time_s, requests.SessionStart(), out)
+                if isinstance(event, Tick):
+                    self._tick(event.time_s, out)
+                else:
+                    self._serve(event.time_s, event.body, out)
+        return out
+
+    def _open(self, now_s: float, start: requests.SessionStart, out: list[Output]) -> None:
+        """Everything that could know of a participant is made here, afresh."""
+        config, window = self.config, self.config.window
+        self._is_open = True
+        self._intake = Intake(self.extractor, window.hop_s, now_s, self.devices)
+        self._estimator = Estimator(
+            self.bundle, config.profile, config.baseline.seconds, window.length_s
+        )
+        self._conversation = Conversation(self.bank, config.policy, self._fresh_for_s)
+        self._health = health.HealthReporter(self._intake, self._estimator)
+        self._health_s = now_s + health.PERIOD_S
+        self._shown: Pose | None = None
+        self._pseudonym = start.pseudonym
+        self._topic: str | None = None
+        self._set_condition(start.condition)
+        out += [Message("info", compose.info(config, self.bundle)), self._session()]
+
+    def _tick(self, now_s: float, out: list[Output]) -> None:
+        self._run_hops(now_s, out)
+        if now_s >= self._conversation.answering_until_s:
+            self._conversation.end_speech()
+            self._show_if_changed(out)
+        if now_s >= self._health_s:
+            out.append(Message("health", self._health.report(now_s, self.recorder.health)))
+            missed = math.floor((now_s - self._health_s) / health.PERIOD_S)
+            self._health_s += (missed + 1) * health.PERIOD_S
+
+    def _run_hops(self, now_s: float, out: list[Output]) -> None:
+        while self._intake.is_due(now_s):
+            time_s = self._intake.due_s
+            end_s, readings = self._intake.take()
+            estimate = self._estimator.estimate(time_s, readings)
+            self._health.readings = readings
+            self._conversation.observe(time_s, estimate.feeling, estimate.certainty)
+            out.append(Hop(time_s, end_s, readings, estimate))
+            out.append(Message("affect", compose.affect(end_s, readings, estimate, self.bundle)))
+            self._show(self._conversation.pose(), out)
+
+    def _serve(self, now_s: float, body: requests.Body, out: list[Output]) -> None:
+        conversation, session_before = self._conversation, self._session()
+        match body:
+            case requests.TurnStart():
+                conversation.start_turn()
+            case requests.TurnEnd():
+                answer = conversation.end_turn(now_s)
+                response = compose.response(answer, conversation.policy, self.bundle)
+                out.append(Message("response", response))
+            case requests.SpeechStart():
+                conversation.start_speech(now_s)
+            case requests.SpeechEnd():
+                conversation.end_speech()
+            case requests.Baseline():
+                for baseline in self._estimator.baselines.values():
+                    baseline.request(now_s)
+            case requests.Condition():
+                self._set_condition(body.condition)
+            case requests.Topic():
+                self._topic = body.topic
+            case requests.Override():
+                conversation.override = body.state and Feeling.of(body.state)
+        if self._session() != session_before:
+            out.append(self._session())
+        self._acknowledge(body, out)
+
+    def _acknowledge(self, body: requests.Body, out: list[Output]) -> None:
+        self._show_if_changed(out)
+        out.append(messages.reply(requests.VERB_OF[type(body)], body.id))
+
+    def _set_condition(self, condition: requests.ConditionName) -> None:
+        self._condition = condition
+        self._conversation.policy = self.config.policy if condition == "empathetic" else condition
+
+    def _session(self) -> Message:
+        override = self._conversation.override
+        session = messages.Session(
+            pseudonym=self._pseudonym,
+            condition=self._condition,
+            topic=self._topic,
+            policy=self._conversation.policy,
+            override=override.state if override else None,
+            recording=self.recorder.health["state"],
+        )
+        return Message("session", session)
+
+    def _show_if_changed(self, out: list[Output]) -> None:
+        if (pose := self._conversation.pose()) != self._shown:
+            self._show(pose, out)
+
+    def _show(self, pose: Pose, out: list[Output]) -> None:
+        self._shown = pose
+        out.append(Message("expression", compose.expression(pose, self._fresh_for_s, self.bundle)))

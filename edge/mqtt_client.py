@@ -1,0 +1,149 @@
+"""An MQTT client that is set up from the config, for the daemon and for its clients alike."""
+
+import json
+import queue
+import socket
+import ssl
+import time
+from typing import Any, Self
+
+from paho.mqtt.client import Client, MQTTMessage, MQTTv311
+from paho.mqtt.enums import CallbackAPIVersion
+
+from edge.config import Config, Mqtt
+from edge.errors import AffectdError, InputError
+from edge.text_file import read_text
+
+KEEPALIVE_S = 5
+_CONNECT_S = 3.0
+
+
+def host_of(mqtt: Mqtt) -> str:
+    """The outside broker, or the embedded one."""
+    return mqtt.host or {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(mqtt.bind, mqtt.bind)
+
+
+def password_of(mqtt: Mqtt) -> str | None:
+    if mqtt.password or not mqtt.password_file:
+        return mqtt.password.get_secret_value() if mqtt.password else None
+    password = read_text(mqtt.password_file, "mqtt.password_file").strip("\n")
+    if not password:
+        raise InputError(f"mqtt.password_file {mqtt.password_file} is empty. Write the password.")
+    return password
+
+
+class ClientFactory:
+    """Reads the password and the certificates once, so that a bad one stops the start."""
+
+    def __init__(self, mqtt: Mqtt) -> None:
+        self.host, self.port = host_of(mqtt), mqtt.port
+        self._username, self._password = mqtt.username, password_of(mqtt)
+        self._tls = _tls_context(mqtt) if mqtt.tls else None
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
+
+    def make(self, client_id: str = "") -> Client:
+        client = Client(
+            CallbackAPIVersion.VERSION2, client_id, protocol=MQTTv311, reconnect_on_failure=False
+        )
+        client.username_pw_set(self._username, self._password)
+        client.on_socket_open = _send_at_once
+        if self._tls:
+            client.tls_set_context(self._tls)
+        return client
+
+    def explain(self, error: Exception) -> str:
+        """Why a connection failed, and what to do."""
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return (
+                f"The certificate of the broker at {self} is not trusted ({error.verify_message}). "
+                "Check mqtt.ca_file, mqtt.host and this computer's date."
+            )
+        cause = getattr(error, "strerror", None) or str(error)
+        return (
+            f"No broker answers at {self} ({cause}). Start it, or check mqtt.host, mqtt.port and "
+            "mqtt.tls."
+        )
+
+    def explain_refusal(self, reason: object) -> str:
+        return f"The broker at {self} refused us ({reason}). Check mqtt.username and its password."
+
+
+def _send_at_once(_client: Client, _userdata: object, sock: Any) -> None:
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+
+def _tls_context(mqtt: Mqtt) -> ssl.SSLContext:
+    is_embedded = mqtt.host is None
+    try:
+        trusted = mqtt.ca_file or (mqtt.cert_file if is_embedded else None)
+        context = ssl.create_default_context(cafile=trusted)
+        if is_embedded:
+            # Our own broker is reached by address, which its certificate need not name.
+            context.check_hostname = False
+            context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+        if mqtt.cert_file:
+            context.load_cert_chain(mqtt.cert_file, mqtt.key_file, password="")
+    except OSError as error:
+        raise InputError(
+            f"Cannot use mqtt.ca_file, cert_file or key_file ({error.strerror}). Each must be a "
+            "PEM file that this user may read, and the key must have no passphrase."
+        ) from None
+    return context
+
+
+class Subscriber:
+    """A short-lived client of one daemon. Topics are those below the daemon's prefix."""
+
+    def __init__(self, config: Config, *topics: str) -> None:
+        self._prefix, self._topics = config.topic_prefix, topics
+        self._factory = ClientFactory(config.mqtt)
+        self._client = self._factory.make()
+        self._inbox: queue.SimpleQueue[MQTTMessage] = queue.SimpleQueue()
+
+    def __enter__(self) -> Self:
+        client, outcome = self._client, queue.SimpleQueue[str | None]()
+
+        def on_connect(_c: Client, _u: object, _f: object, reason: Any, _p: object) -> None:
+            if reason.is_failure:
+                outcome.put(self._factory.explain_refusal(reason))
+            else:
+                client.subscribe([(self._prefix + topic, 1) for topic in self._topics])
+
+        client.on_connect = on_connect
+        client.on_subscribe = lambda *_: outcome.put(None)
+        client.on_message = lambda _client, _userdata, message: self._inbox.put(message)
+        try:
+            client.connect(self._factory.host, self._factory.port, KEEPALIVE_S)
+            client.loop_start()
+            problem = outcome.get(timeout=_CONNECT_S)
+        except (OSError, UnicodeError) as error:
+            problem = self._factory.explain(error)
+        except queue.Empty:
+            problem = self._factory.explain(TimeoutError("it does not speak MQTT"))
+        if problem:
+            self.__exit__()
+            raise AffectdError(problem)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._client.disconnect()
+        self._client.loop_stop()
+
+    def request(self, verb: str, fields: dict[str, Any]) -> None:
+        self._client.publish(f"{self._prefix}request/{verb}", json.dumps(fields), qos=1)
+
+    def receive(self, timeout_s: float) -> tuple[str, dict[str, Any]] | None:
+        """The next topic and payload, or None after the time-out. Skips what is not an object."""
+        deadline_s = time.monotonic() + timeout_s
+        while True:
+            try:
+                message = self._inbox.get(timeout=max(0.0, deadline_s - time.monotonic()))
+                payload = json.loads(message.payload)
+            except queue.Empty:
+                return None
+            except (ValueError, RecursionError):
+                continue
+            if isinstance(payload, dict):
+                return message.topic.removeprefix(self._prefix), payload

@@ -1,0 +1,109 @@
+"""Reading a session file. It may be someone else's, so nothing in it is run or followed."""
+
+import json
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from edge.affect import manifest
+from edge.config import Config
+from edge.empathy.bank import Bank, parse_bank
+from edge.errors import InputError
+from edge.events import Event, RecorderState, time_of
+from edge.recordings import session_format as layout
+from edge.recordings.recording import checked_rate
+from edge.recordings.source import Source
+from firmware_bridge.samples import Gap, Stream
+
+log = logging.getLogger(__name__)
+
+_MAGIC = b"SQLite format 3\0"
+_LONGEST_PAUSE_S = 86_400.0
+_MOST_CHANNELS = 256
+# The settings that shape the engine's output. The rest name files and hosts.
+_REPLAYED = {"device_id", "profile", "eeg", "shimmer", "window", "baseline"}
+
+
+def is_session(path: Path) -> bool:
+    return Source(path).head(len(_MAGIC)) == _MAGIC
+
+
+class Session:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._open() as db:
+            if db.execute("PRAGMA application_id").fetchone()[0] != layout.APPLICATION_ID:
+                raise InputError(f"{path} is an SQLite file, but not a session. Check the path.")
+            if (version := db.execute("PRAGMA user_version").fetchone()[0]) > layout.FORMAT_VERSION:
+                raise InputError(
+                    f"{path} has session format {version}, and this affectd reads up to "
+                    f"{layout.FORMAT_VERSION}. Upgrade affectd."
+                )
+            meta = {key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}
+            self.pseudonym: str | None = meta["pseudonym"]
+            self.was_closed = "closed" in meta
+            self.settings: dict[str, Any] = {k: meta["config"][k] for k in _REPLAYED}
+            self.settings["empathy"] = {"policy": meta["config"]["empathy"]["policy"]}
+            Config.model_validate(self.settings)
+            self.bank: Bank = parse_bank(meta["bank"], f"The response bank in {path}")
+            rows = db.execute("SELECT name, content FROM bundle_files WHERE bundle = 0")
+            self.bundle_files = {str(name): bytes(memoryview(content)) for name, content in rows}
+            if manifest.FILE_NAME not in self.bundle_files:
+                raise ValueError("no manifest")
+
+    def events(self) -> Iterator[Event]:
+        """In the order in which the engine was fed them."""
+        dropped, now_s = 0, None
+        with self._open() as db:
+            db.execute("BEGIN")  # One view, in case the session is still being written.
+            streams = {n: self._stream(text) for n, text in db.execute("SELECT * FROM streams")}
+            for row in db.execute("SELECT time_s, kind, stream, data FROM events ORDER BY n"):
+                event = layout.from_row(layout.Row(*row), streams)
+                if isinstance(event, RecorderState):
+                    dropped = max(dropped, event.health["dropped_events"])
+                elif isinstance(event, Gap) and not 0 <= event.lost_samples < 2**40:
+                    raise ValueError("an impossible gap")
+                elif row[1] != "device":  # A device's state may be from long before the session.
+                    if not abs(time_of(event) - (now_s or time_of(event))) < _LONGEST_PAUSE_S:
+                        raise ValueError("a jump in time")
+                    now_s = time_of(event)
+                yield event
+        if dropped:
+            log.warning("%s lacks %d events that its disk could not take.", self.path, dropped)
+
+    def messages(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """What the daemon published: topic and payload."""
+        with self._open() as db:
+            for topic, payload in db.execute("SELECT topic, payload FROM messages ORDER BY n"):
+                yield topic, json.loads(payload)
+
+    def _stream(self, description: str) -> Stream:
+        stream = layout.STREAM.validate_json(description)
+        checked_rate(stream.rate_hz, str(self.path))
+        if (
+            not 0
+            < len(stream.channels)
+            <= {"eeg": _MOST_CHANNELS, "ppg": 1, "eda": 2}[stream.signal]
+        ):
+            raise ValueError("an impossible stream")
+        return stream
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        # With no log beside it the file is complete, and can be read without making one.
+        has_log = any(Path(f"{self.path}-{log}").exists() for log in ("wal", "journal"))
+        uri = f"{self.path.absolute().as_uri()}?{'mode=ro' if has_log else 'immutable=1'}"
+        try:
+            with closing(sqlite3.connect(uri, uri=True)) as db:
+                db.execute("PRAGMA trusted_schema = OFF")
+                if db.execute("SELECT 1 FROM sqlite_schema WHERE type = 'view'").fetchone():
+                    raise ValueError("a view could compute without end")
+                yield db
+        except (sqlite3.Error, ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            raise InputError(
+                f"{self.path} cannot be read as a session: it is damaged, cut short or gzipped. "
+                "Copy it again, with the file ending in -wal if there is one, and unpack it."
+            ) from None

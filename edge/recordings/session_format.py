@@ -1,0 +1,79 @@
+"""The layout of a session file, and events to and from its rows."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from edge import requests
+from edge.events import Event, RecorderState, Request, Tick
+from edge.messages import RecordingHealth
+from firmware_bridge.samples import Block, DeviceState, Gap, Stream
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"afct")
+SUFFIX = ".sqlite"
+
+TABLES = (
+    "meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "bundle_files (bundle INTEGER, name TEXT, content BLOB NOT NULL, PRIMARY KEY (bundle, name))",
+    "streams (id INTEGER PRIMARY KEY, description TEXT NOT NULL)",
+    "events (n INTEGER PRIMARY KEY, time_s REAL NOT NULL, kind TEXT, stream INTEGER, data)",
+    "messages (n INTEGER PRIMARY KEY, topic TEXT NOT NULL, payload TEXT NOT NULL)",
+)
+
+_SAMPLE = np.dtype("<f8")
+STREAM = TypeAdapter(Stream)
+_GAP = TypeAdapter(Gap)
+_DEVICE = TypeAdapter(DeviceState)
+_RECORDER = TypeAdapter(RecordingHealth)
+
+
+class Row(NamedTuple):
+    time_s: float
+    kind: str
+    stream: int | None
+    data: bytes | str | None
+
+
+def to_row(event: Event, stream_ids: dict[Stream, int]) -> Row:
+    """Gives a stream that is not in `stream_ids` the next number."""
+    match event:
+        case Block():
+            stream_id = stream_ids.setdefault(event.stream, len(stream_ids))
+            return Row(event.start_s, "block", stream_id, event.values.astype(_SAMPLE).tobytes())
+        case Tick():
+            return Row(event.time_s, "tick", None, None)
+        case Gap():
+            return Row(event.start_s, "gap", None, json.dumps(dataclasses.asdict(event)))
+        case DeviceState():
+            return Row(event.time_s, "device", None, json.dumps(dataclasses.asdict(event)))
+        case RecorderState():
+            return Row(event.time_s, "recorder", None, json.dumps(event.health))
+        case Request():
+            verb = requests.VERB_OF[type(event.body)]
+            return Row(event.time_s, f"request/{verb}", None, event.body.model_dump_json())
+
+
+def from_row(row: Row, streams: Mapping[int | None, Stream]) -> Event:
+    """Raises ValueError, TypeError or KeyError for a row that this format does not have."""
+    time_s, data = float(row.time_s), row.data or b""
+    match row.kind:
+        case "block" if isinstance(data, bytes):
+            stream = streams[row.stream]
+            return Block(
+                stream, time_s, np.frombuffer(data, _SAMPLE).reshape(-1, len(stream.channels))
+            )
+        case "tick":
+            return Tick(time_s)
+        case "gap":
+            return _GAP.validate_json(data)
+        case "device":
+            return _DEVICE.validate_json(data)
+        case "recorder":
+            return RecorderState(time_s, _RECORDER.validate_json(data))
+    verb = str(row.kind).removeprefix("request/")
+    return Request(time_s, requests.VERBS[verb].model_validate_json(data))

@@ -1,0 +1,144 @@
+"""What clients may ask for: a type per verb, and the parsing of a payload into one."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
+
+from edge.affect.types import State
+from edge.toml_file import suggest
+
+MOST_BYTES = 16_384
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Stars = Annotated[float, Field(ge=1, le=5)]
+ConditionName = Literal["empathetic", "neutral", "compassionate", "mirror"]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
+
+    id: Annotated[StrictInt, Field(ge=-(2**63), lt=2**63)] | Name | None = None
+    """Echoed in the reply. A verb acts once on each id."""
+
+
+class TurnStart(Body):
+    """The person began to speak."""
+
+
+class TurnEnd(Body):
+    """The person finished speaking; a response follows."""
+
+    text: Annotated[str, Field(max_length=4000)] | None = None
+    """What they said. It is recorded, and does not yet affect the response."""
+
+
+class SpeechStart(Body):
+    """The avatar began to speak."""
+
+
+class SpeechEnd(Body):
+    """The avatar finished speaking."""
+
+
+class Baseline(Body):
+    """Take the person's baseline from now on."""
+
+
+class SessionStart(Body):
+    """Begin with a new participant. Nothing of the last one is kept."""
+
+    pseudonym: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")] | None = None
+    """Up to 64 letters, digits, _ or -. It becomes part of a file name."""
+    condition: ConditionName = "empathetic"
+
+
+class SessionEnd(Body):
+    """End the session. An unnamed one opens."""
+
+
+class Condition(Body):
+    """Set the study's condition: empathetic is the configured policy, and the rest name one."""
+
+    condition: ConditionName
+
+
+class Topic(Body):
+    """Name what is being talked about."""
+
+    topic: Name | None
+
+
+class Mark(Body):
+    """Note a moment in the recording."""
+
+    label: Name
+
+
+class Rating(Body):
+    """Record the person's own rating of how they feel, from 1 to 5."""
+
+    arousal: Stars | None = None
+    valence: Stars | None = None
+
+
+class Override(Body):
+    """Show and answer this state whatever is estimated; null ends the override."""
+
+    state: State | None
+
+
+VERBS: dict[str, type[Body]] = {
+    "turn_start": TurnStart,
+    "turn_end": TurnEnd,
+    "speech_start": SpeechStart,
+    "speech_end": SpeechEnd,
+    "baseline": Baseline,
+    "session_start": SessionStart,
+    "session_end": SessionEnd,
+    "condition": Condition,
+    "topic": Topic,
+    "mark": Mark,
+    "rating": Rating,
+    "override": Override,
+}
+VERB_OF = {body: verb for verb, body in VERBS.items()}
+
+
+class BadRequest(Exception):
+    def __init__(self, problem: str, request_id: str | int | None = None) -> None:
+        super().__init__(problem)
+        self.id = request_id
+
+
+def parse_request(verb: str, payload: bytes | str) -> Body:
+    """An empty payload is an empty object. Fields that a verb does not have are ignored."""
+    if len(payload) > MOST_BYTES:
+        raise BadRequest(f"The request is over the limit of {MOST_BYTES} bytes. Shorten it.")
+    payload = payload.strip() or "{}"
+    request_id = None
+    try:
+        request_id = Body.model_validate_json(payload).id
+        if verb not in VERBS:
+            raise BadRequest(
+                f"There is no verb {verb[:40]}. {suggest(verb[:40], VERBS)}", request_id
+            )
+        body = VERBS[verb].model_validate_json(payload)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        if not fault["loc"]:
+            raise BadRequest('The request is not a JSON object. Send {} or {"id": "1"}.') from None
+        raise BadRequest(
+            f"{fault['loc'][0]}: {_problem(fault['loc'][0], fault['msg'])}.", request_id
+        ) from None
+    if isinstance(body, Rating) and body.arousal is None and body.valence is None:
+        raise BadRequest("A rating needs arousal, valence or both, from 1 to 5.", request_id)
+    return body
+
+
+def _problem(field: str | int, pydantic_says: str) -> str:
+    plainer = {
+        "id": "Use a whole number, or text of 1 to 200 characters",
+        "pseudonym": "Use up to 64 letters, digits, _ or -, starting with a letter or digit",
+    }
+    return plainer.get(str(field), pydantic_says)
