@@ -80,6 +80,10 @@ class Rating(Body):
 
     arousal: Stars | None = None
     valence: Stars | None = None
+    since_s: Annotated[float, Field(gt=0, le=86_400)] | None = None
+    """How long ago the rated span began; by default, at the last topic, rating or baseline."""
+    until_s: Annotated[float, Field(ge=0, le=86_400)] = 0.0
+    """How long ago it ended."""
 
 
 class Override(Body):
@@ -133,6 +137,8 @@ def parse_request(verb: str, payload: bytes | str) -> Body:
         ) from None
     if isinstance(body, Rating) and body.arousal is None and body.valence is None:
         raise BadRequest("A rating needs arousal, valence or both, from 1 to 5.", request_id)
+    if isinstance(body, Rating) and body.since_s is not None and body.since_s <= body.until_s:
+        raise BadRequest("since_s must be more than until_s: both count back from now.", request_id)
     return body
 
 
