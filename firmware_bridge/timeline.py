@@ -56,7 +56,7 @@ class Timeline:
         self._held: list[Rows] = []
         self._held_periods = 0
         self._late_s = math.inf
-        self._gained_at_s = 0.0
+        self._gained_at_s = self._gained_to_s = 0.0  # When held rows last caught up, and how far.
 
     def restart(self, wrap_s: float | None) -> None:
         """The device was set up again: its counter says nothing of the time between."""
@@ -72,8 +72,8 @@ class Timeline:
         self._held.append(rows)
         self._held_periods += int(rows.steps.sum())
         late_s = self._delay_s(self._held_periods, now_s) - self._delays[0][1]
-        if late_s < self._late_s - _CATCH_UP_S:
-            self._gained_at_s = now_s
+        if len(self._held) == 1 or late_s < self._gained_to_s - _CATCH_UP_S:
+            self._gained_at_s, self._gained_to_s = now_s, late_s
         self._late_s = min(self._late_s, late_s)
         if self._late_s > self._patience_s and now_s - self._gained_at_s < _SETTLE_S:
             return []
@@ -95,6 +95,9 @@ class Timeline:
                 cut = min(surplus, max(int(steps[row]) - 2, 0))
                 steps[row] -= cut
                 surplus -= cut
+        elif len(self._held) > 1:
+            # A backlog is catching up. Its delays are not the link's, so remember those before it.
+            self._delays = deque([(now_s, self._delays[0][1])])
         self._held, self._held_periods, self._late_s = [], 0, math.inf
         return self._place(steps, values, now_s)
 

@@ -33,11 +33,12 @@ class Playback:
     ) -> None:
         self._tracks: dict[Signal, Track] = {}
         for track in tracks:
-            if self._tracks.setdefault(track.stream.signal, track) is not track:
+            if track.stream.signal in self._tracks:
                 raise BridgeError(
                     f"There are two {track.stream.signal.upper()} signals to play. "
                     "Give only one recording of each."
                 )
+            self._tracks[track.stream.signal] = track
         if not tracks:
             raise BridgeError("There is nothing to play. Give a recording with EEG, PPG or EDA.")
         self.has_eeg = "eeg" in self._tracks
