@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from edge.errors import InputError
-from edge.recordings.e4 import read_e4
-from edge.recordings.edf import read_edf
+from edge.recordings.formats.e4 import read_e4
+from edge.recordings.formats.edf import read_edf
+from edge.recordings.formats.shimmer import read_shimmer
 from edge.recordings.recording import Recording
-from edge.recordings.shimmer import read_shimmer
 from edge.recordings.source import Source
-from edge.recordings.table import NotTextError
+from edge.recordings.text.table import NotTextError
 from firmware_bridge.samples import Signal
 from firmware_bridge.tracks import Track
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import InputError
-from edge.recordings.columns import Batch
 from edge.recordings.recording import MAX_GAP_S, checked_rate
-from edge.recordings.table import Table
+from edge.recordings.text.columns import Batch
+from edge.recordings.text.table import Table
 from firmware_bridge.samples import Floats
 
 _RATE_ROWS = 8192

@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 
 from edge.errors import InputError
-from edge.recordings.cells import decimal_marks, is_missing, key, number, shown, words
 from edge.recordings.source import Source
-from edge.recordings.table import Table, find_table
+from edge.recordings.text.cells import decimal_marks, is_missing, key, number, shown, words
+from edge.recordings.text.table import Table, find_table
 
 MAX_ROWS = 100_000
 

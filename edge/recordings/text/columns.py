@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import InputError
-from edge.recordings.cells import MAX_MAGNITUDE, clock_s, decimal_marks, measurement, shown
-from edge.recordings.table import MAX_LINE_CHARS, Table
+from edge.recordings.text.cells import MAX_MAGNITUDE, clock_s, decimal_marks, measurement, shown
+from edge.recordings.text.table import MAX_LINE_CHARS, Table
 from firmware_bridge.samples import Floats
 
 _SAMPLE_ROWS = 100

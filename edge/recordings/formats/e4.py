@@ -9,11 +9,11 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from edge.errors import InputError
-from edge.recordings.cells import clock_s, key, number, shown
-from edge.recordings.columns import Column, Numbers
 from edge.recordings.recording import MAX_GAP_S, Recording, checked_rate, listed
 from edge.recordings.source import Source
-from edge.recordings.table import Table, find_table
+from edge.recordings.text.cells import clock_s, key, number, shown
+from edge.recordings.text.columns import Column, Numbers
+from edge.recordings.text.table import Table, find_table
 from firmware_bridge.samples import Floats, Signal, Stream
 from firmware_bridge.tracks import Track
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.errors import InputError
-from edge.recordings.edf_labels import channels_named
-from edge.recordings.edf_records import BDF_MAGIC, EDF_MAGIC, EdfSignal, Records
+from edge.recordings.formats.edf_records import BDF_MAGIC, EDF_MAGIC, EdfSignal, Records
+from edge.recordings.formats.labels import channels_named
 from edge.recordings.recording import Recording, checked_rate, listed
 from edge.recordings.source import Source
 from edge.recordings.timing import lost_rows

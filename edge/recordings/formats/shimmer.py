@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edge.errors import InputError
-from edge.recordings.cells import key, shown
-from edge.recordings.columns import Batch, Column, Numbers
 from edge.recordings.recording import Recording, listed
 from edge.recordings.source import Source
-from edge.recordings.table import Table, find_table
+from edge.recordings.text.cells import key, shown
+from edge.recordings.text.columns import Batch, Column, Numbers
+from edge.recordings.text.table import Table, find_table
 from edge.recordings.timing import Clock, evenly_spaced, measure_clock
 from edge.recordings.units import Convert, microvolts_in, to_microsiemens
 from firmware_bridge.samples import Floats, Stream

@@ -1,0 +1,1 @@
+"""A reader for each format. It returns None for a file that is not its own."""
