@@ -1,0 +1,16 @@
+"""Check a config as the daemon would, and compile its forests and kernels into the cache."""
+
+import sys
+from pathlib import Path
+
+from edge.cli.run import engine_for
+from edge.config_file import load_config
+from edge.errors import AffectdError
+from edge.mqtt_client import ClientFactory
+
+try:
+    config = load_config(Path(sys.argv[1]))
+    ClientFactory(config.mqtt)
+    engine_for(config).extractor.warm_up()
+except AffectdError as error:
+    sys.exit(str(error))
