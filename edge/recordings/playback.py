@@ -18,7 +18,7 @@ _STEP_S = 0.5
 _LATEST_REQUEST_S = 60.0
 
 
-class _Cursor:
+class Cursor:
     def __init__(self, track: Track, offset_s: float) -> None:
         self.is_done = False
         self._stream = track.stream
@@ -62,7 +62,7 @@ def play(
     tracks: Sequence[Track], requests: Sequence[Request] = (), offset_s: float = 0.0
 ) -> Iterator[Event]:
     """Time begins at `offset_s`. A request is placed exactly among the samples."""
-    cursors = [_Cursor(track, offset_s) for track in tracks]
+    cursors = [Cursor(track, offset_s) for track in tracks]
     waiting = deque(sorted(requests, key=lambda request: request.time_s))
     steps = 0
     while waiting or not all(cursor.is_done for cursor in cursors):

@@ -62,7 +62,7 @@ def from_row(row: Row, streams: Mapping[int | None, Stream]) -> Event:
     """Raises ValueError, TypeError or KeyError for a row that this format does not have."""
     time_s, data = float(row.time_s), row.data or b""
     match row.kind:
-        case "block" if isinstance(data, bytes):
+        case "block" if data and isinstance(data, bytes):
             stream = streams[row.stream]
             return Block(
                 stream, time_s, np.frombuffer(data, _SAMPLE).reshape(-1, len(stream.channels))

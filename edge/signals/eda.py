@@ -18,7 +18,7 @@ FEATURES = (
 
 NO_CONTACT_US = 0.03
 _RATED_FROM_US = 0.213  # The Shimmer's 4.7 MΩ.
-_SATURATED_US = 124.0  # Its lowest range at full scale: a short circuit.
+SATURATED_US = 124.0  # Its lowest range at full scale: a short circuit.
 _LOW_PASS_HZ = 3.0
 _SPLIT_HZ = 0.05
 # The usual least amplitude of a response (Boucsein et al. 2012, Psychophysiology 49:1017), and
@@ -42,7 +42,7 @@ def _contact(x: Floats, newest: int) -> int:
         open_rows = shorted_rows = 0
         for i in range(n - rows, n):
             open_rows += x[i, 0] <= NO_CONTACT_US
-            shorted_rows += x[i, 0] >= _SATURATED_US
+            shorted_rows += x[i, 0] >= SATURATED_US
         if open_rows + shorted_rows > share * rows:
             return 1 if open_rows >= shorted_rows else 2
     return 0
@@ -62,7 +62,7 @@ def _without_steps(x: Floats) -> Floats:
     out = np.empty(n)
     later, offset_us = -1, 0.0
     for i in range(n - 1, -1, -1):
-        if NO_CONTACT_US < x[i, 0] < _SATURATED_US:
+        if NO_CONTACT_US < x[i, 0] < SATURATED_US:
             if later < 0:
                 for j in range(i, n):
                     out[j] = x[i, 0]

@@ -1,15 +1,22 @@
 """From a ring to a reading, for any of the three signals."""
 
+import operator
 from dataclasses import dataclass
 
 import numpy as np
 
 from edge.signals import eda, eeg, ppg
 from edge.signals.beats import Detector
-from edge.signals.integrity import DEAD_AFTER_S, MOST_MISSING, bridge_gaps, dead_channels
+from edge.signals.integrity import (
+    DEAD_AFTER_S,
+    MOST_MISSING,
+    bridge_gaps,
+    dead_channels,
+    rail_limits,
+)
 from edge.signals.reading import Reading
 from edge.signals.ring import Ring
-from firmware_bridge.samples import SIGNALS, Block, Signal, Stream
+from firmware_bridge.samples import SIGNALS, Block, Floats, Signal, Stream
 
 FEATURES_VERSION = 1
 """Raised whenever a definition changes, because a forest knows only the ones it was fitted to."""
@@ -24,6 +31,8 @@ LEAST_RATE_HZ: dict[Signal, float] = {"eeg": 98.0, "ppg": 49.0, "eda": 3.9}
 
 ABSENT_AFTER_S = 1.0
 """A signal whose newest sample is older than this is absent, whatever its ring still holds."""
+
+_ALIVE = Reading(None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +81,8 @@ def glance(ring: Ring, now_s: float) -> Reading:
     stream = ring.stream
     if stream.rate_hz < LEAST_RATE_HZ[stream.signal]:
         return Reading("low_rate")
+    if _is_plainly_alive(ring.newest, stream):
+        return _ALIVE
     newest = ring.read(ring.end_s, DEAD_AFTER_S)
     match stream.signal:
         case "eeg":
@@ -80,3 +91,12 @@ def glance(ring: Ring, now_s: float) -> Reading:
             return Reading(dead_channels(newest, stream)[0])
         case "eda":
             return Reading(eda.contact_fault(newest, stream))
+
+
+def _is_plainly_alive(block: Floats, stream: Stream) -> bool:
+    """Two rows settle the usual case, and spare the ring and the kernels a cold start."""
+    last = block[-1].tolist()
+    if stream.signal == "eda":
+        return bool(eda.NO_CONTACT_US < last[0] < eda.SATURATED_US)
+    low, high = rail_limits(stream)
+    return low < min(last) and max(last) < high and all(map(operator.ne, block[0].tolist(), last))

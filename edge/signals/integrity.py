@@ -81,11 +81,15 @@ DEAD_AFTER_S = 1.5
 """Longer than the slowest pulse's quiet stretch between two beats."""
 
 
+def rail_limits(stream: Stream) -> tuple[float, float]:
+    """The values at and beyond which an EEG or PPG sample counts as railed."""
+    if stream.rails is None:
+        return -math.inf, math.inf
+    margin = _RAIL_MARGIN[stream.signal] * (stream.rails[1] - stream.rails[0])
+    return stream.rails[0] + margin, stream.rails[1] - margin
+
+
 def dead_channels(x: Floats, stream: Stream) -> list[Fault | None]:
     """For each EEG or PPG channel: whether it is flat or railed, now or for much of `x`."""
-    low, high = -math.inf, math.inf
-    if stream.rails is not None:
-        margin = _RAIL_MARGIN[stream.signal] * (stream.rails[1] - stream.rails[0])
-        low, high = stream.rails[0] + margin, stream.rails[1] - margin
-    verdicts = _dead_columns(x, round(DEAD_AFTER_S * stream.rate_hz), low, high)
+    verdicts = _dead_columns(x, round(DEAD_AFTER_S * stream.rate_hz), *rail_limits(stream))
     return [_FAULTS[verdict] for verdict in verdicts.tolist()]

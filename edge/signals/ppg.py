@@ -10,7 +10,7 @@ from edge.signals.filters import design, zero_phase
 from edge.signals.integrity import Mask, dead_channels
 from edge.signals.jit import kernel
 from edge.signals.reading import Fault, Reading
-from edge.signals.stats import quantile
+from edge.signals.stats import mean_and_variance, quantile
 from firmware_bridge.samples import Floats, Stream
 
 FEATURES = hrv.FEATURES
@@ -18,11 +18,13 @@ FEATURES = hrv.FEATURES
 # A beat's shape is its slope at evenly spaced points around it, measured in periods.
 _SHAPE_POINTS = 32
 _SHAPE_FROM, _SHAPE_TO = -0.3, 0.5
-_LEAST_LIKENESS = 0.8
+_GOOD_LIKENESS, _POOR_LIKENESS = 0.8, 0.6
+_LEAST_GOOD = 4
 _EDGE_S = 0.1  # The filter bends the wave at the window's ends.
 _MOST_FROM_MEDIAN = 0.25
-_INTERVAL_RANGE_MS = (280.0, 2000.0)
-_LEAST_COVER = 0.55
+_ON_TIME_SPREADS, _ON_TIME_SHARE = 2.5, 0.05
+_PERIOD_RANGE_MS = (280.0, 2000.0)
+_LEAST_COVER = 0.5
 # With this much of a window clean there is a pulse, and something is disturbing it.
 _MOTION_COVER = 0.25
 
@@ -61,35 +63,66 @@ def _likeness(y: Floats, beats: Floats, period: float) -> Floats:
 
 
 @kernel
+def _clean_intervals(intervals_ms: Floats, likeness: Floats, enough_ms: float) -> Mask:
+    """Those between two well-shaped beats set the rhythm.
+
+    Poorer beats are timed less exactly. They are taken only if the good ones cover too little, and
+    only where they keep to the rhythm.
+    """
+    is_clean = np.zeros(intervals_ms.size, np.bool_)
+    kept_ms = np.empty(intervals_ms.size)
+    kept = 0
+    for i in range(intervals_ms.size):
+        if likeness[i] >= _GOOD_LIKENESS:
+            kept_ms[kept] = intervals_ms[i]
+            kept += 1
+    median_ms = quantile(kept_ms[:kept], 0.5)
+    most_off_ms = _MOST_FROM_MEDIAN * median_ms
+
+    kept = 0
+    for i in range(intervals_ms.size):
+        if likeness[i] >= _GOOD_LIKENESS and abs(intervals_ms[i] - median_ms) < most_off_ms:
+            kept_ms[kept] = intervals_ms[i]
+            kept += 1
+    if kept < _LEAST_GOOD or not _PERIOD_RANGE_MS[0] < median_ms < _PERIOD_RANGE_MS[1]:
+        return is_clean
+    mean_ms, variance = mean_and_variance(kept_ms[:kept], 0)
+    spread_ms = math.sqrt(variance)
+    least_likeness = _GOOD_LIKENESS if mean_ms * kept >= enough_ms else _POOR_LIKENESS
+    on_time_ms = min(max(_ON_TIME_SPREADS * spread_ms, _ON_TIME_SHARE * median_ms), most_off_ms)
+    for i in range(intervals_ms.size):
+        allowed_ms = most_off_ms if likeness[i] >= _GOOD_LIKENESS else on_time_ms
+        is_clean[i] = (
+            likeness[i] >= least_likeness and abs(intervals_ms[i] - median_ms) < allowed_ms
+        )
+    return is_clean
+
+
+@kernel
 def _intervals(
     y: Floats, unknown: Mask, beats: Floats, rate_hz: float
 ) -> tuple[Floats, Mask, Mask, float]:
     """Intervals in ms, which span no gap, which are clean, and the share of `y` those cover."""
     count = max(beats.size - 1, 0)
-    intervals_ms, alike_ms = np.empty(count), np.empty(count)
-    is_whole, is_clean = np.ones(count, np.bool_), np.zeros(count, np.bool_)
+    intervals_ms, is_whole = np.empty(count), np.ones(count, np.bool_)
     if count == 0:
-        return intervals_ms, is_whole, is_clean, 0.0
+        return intervals_ms, is_whole, is_whole, 0.0
     for i in range(count):
         intervals_ms[i] = (beats[i + 1] - beats[i]) * 1000 / rate_hz
     likeness = _likeness(y, beats, min(quantile(intervals_ms, 0.5) / 1000, 1.0) * rate_hz)
 
-    edge, alike = _EDGE_S * rate_hz, 0
-    for i in range(count):
+    edge = _EDGE_S * rate_hz
+    for i in range(count):  # From here on an interval has the likeness of its poorer beat.
         for at in range(max(0, int(beats[i] - edge)), min(y.size, int(beats[i + 1] + edge))):
             is_whole[i] &= not unknown[at]
         inside = beats[i] > edge and beats[i + 1] < y.size - edge
-        if is_whole[i] and inside and min(likeness[i], likeness[i + 1]) >= _LEAST_LIKENESS:
-            is_clean[i] = True
-            alike_ms[alike] = intervals_ms[i]
-            alike += 1
+        likeness[i] = min(likeness[i], likeness[i + 1]) if is_whole[i] and inside else 0.0
 
-    median_ms, covered_ms = quantile(alike_ms[:alike], 0.5), 0.0
+    window_ms, covered_ms = 1000 * y.size / rate_hz, 0.0
+    is_clean = _clean_intervals(intervals_ms, likeness, _LEAST_COVER * window_ms)
     for i in range(count):
-        is_clean[i] &= abs(intervals_ms[i] - median_ms) < _MOST_FROM_MEDIAN * median_ms
-        is_clean[i] &= _INTERVAL_RANGE_MS[0] < intervals_ms[i] < _INTERVAL_RANGE_MS[1]
         covered_ms += intervals_ms[i] if is_clean[i] else 0.0
-    return intervals_ms, is_whole, is_clean, covered_ms / 1000 * rate_hz / y.size
+    return intervals_ms, is_whole, is_clean, covered_ms / window_ms
 
 
 def read(

@@ -1,0 +1,74 @@
+"""The paper's stack (SciPy, NeuroKit2, scikit-learn), written as its users would write it."""
+
+import warnings
+from collections import deque
+
+import neurokit2 as nk
+import numpy as np
+from scipy import signal as dsp
+
+from edge.affect.recipe import scale_free
+from edge.signals import eeg, hrv
+from firmware_bridge.samples import Block
+
+
+class PaperStack:
+    """Keeps blocks as they come, and at each hop cleans, measures and classifies the window."""
+
+    def __init__(self, forests, window_s, hop_s, batch_s):
+        self.opinions = {}
+        self._forests = forests
+        self._window_s, self._hop_s = window_s, hop_s
+        self._blocks = {name: deque(maxlen=round(window_s / batch_s)) for name in _MEASURES}
+        self._baseline = {}
+        self._due_s = window_s
+
+    def feed(self, events):
+        """Returns whether a hop ran."""
+        for event in events:
+            if isinstance(event, Block):
+                self._blocks[event.stream.signal].append(event)
+        if min(blocks[-1].end_s for blocks in self._blocks.values()) < self._due_s - 1e-6:
+            return False
+        self._due_s += self._hop_s
+        inputs = {}
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            for name, blocks in self._blocks.items():
+                window = np.concatenate([block.values for block in blocks])
+                values = scale_free(name, _MEASURES[name](window, blocks[-1].stream.rate_hz))
+                inputs[name] = values - self._baseline.setdefault(name, values)
+        self.opinions = {
+            (forest.signal, forest.axis): forest.p_high(inputs[forest.signal][np.newaxis])[0]
+            for forest in self._forests
+        }
+        return True
+
+
+def eeg_features(window, rate_hz):
+    band = dsp.butter(4, (1, 45), "bandpass", fs=rate_hz, output="sos")
+    cleaned = dsp.sosfiltfilt(band, window, axis=0)
+    cleaned = dsp.filtfilt(*dsp.iirnotch(50, 30, fs=rate_hz), cleaned, axis=0)
+    cleaned -= cleaned.mean(axis=1, keepdims=True)
+    hz, density = dsp.welch(cleaned, rate_hz, nperseg=256, axis=0)
+    edges = zip(eeg.BAND_EDGES_HZ, eeg.BAND_EDGES_HZ[1:], strict=False)
+    return np.array([density[(hz >= a) & (hz < b)].sum(axis=0).mean() * hz[1] for a, b in edges])
+
+
+def ppg_features(window, rate_hz):
+    cleaned = nk.ppg_clean(window[:, 0], sampling_rate=rate_hz)
+    peaks = nk.ppg_findpeaks(cleaned, sampling_rate=rate_hz)["PPG_Peaks"]
+    return nk.hrv_time(peaks, sampling_rate=rate_hz)[list(hrv.FEATURES)].to_numpy()[0]
+
+
+def eda_features(window, rate_hz):
+    parts = nk.eda_phasic(nk.eda_clean(window[:, 0], sampling_rate=rate_hz), sampling_rate=rate_hz)
+    phasic, tonic = parts["EDA_Phasic"].to_numpy(), parts["EDA_Tonic"].to_numpy()
+    amplitudes = nk.eda_peaks(phasic, sampling_rate=rate_hz)[1]["SCR_Amplitude"]
+    amplitudes = amplitudes[np.isfinite(amplitudes)]
+    values = [f(x) if x.size else 0.0 for x in (phasic, tonic, amplitudes) for f in _MOMENTS]
+    return np.array([*values, np.clip(np.diff(phasic), 0, None).mean() * rate_hz])
+
+
+_MOMENTS = (np.mean, np.std, np.var)
+_MEASURES = {"eeg": eeg_features, "ppg": ppg_features, "eda": eda_features}

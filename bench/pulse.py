@@ -1,0 +1,91 @@
+"""Pulse against a chest strap, and against noise: python -m bench.pulse DATA/shimmer_ecg."""
+
+import csv
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.affect.bundle import Bundle
+from edge.affect.recipe import RECIPES
+from edge.config import Config
+from edge.empathy.bank import load_bank
+from edge.engine import Engine, Hop
+from edge.recordings.playback import play
+from edge.recordings.read import read_recording
+from edge.signals.hrv import FEATURES
+from firmware_bridge.samples import Stream
+from firmware_bridge.tracks import Track
+
+TRUTH_ENDS_S = 25.0
+# The detector's thresholds were chosen on these people.
+TUNED_ON = {"1", "5", "13", "19", "23", "29"}
+
+
+class Result(NamedTuple):
+    windows: int
+    answered: float
+    within_3_bpm: float
+    rmssd_error_ms: float
+
+
+def reading_at(track, end_s, recipe):
+    engine = Engine(Config(), Bundle("untrained", recipe), _BANK)
+    hops = (out for event in play([track]) for out in engine.feed(event) if isinstance(out, Hop))
+    return next(hop for hop in hops if hop.end_s == end_s).readings["ppg"]
+
+
+def errors(folder, recipe):
+    """Per clip: its person, and the errors of rate and RMSSD, or None if it was refused."""
+    with (folder / "truth.csv").open() as file:
+        truths = list(csv.DictReader(file))
+    for truth in truths:
+        tracks = read_recording(folder / truth["recording"]).tracks
+        pulse = next(track for track in tracks if track.stream.signal == "ppg")
+        reading = reading_at(pulse, TRUTH_ENDS_S, recipe)
+        if reading.fault:
+            yield truth["person"], None
+            continue
+        found = dict(zip(FEATURES, reading.features, strict=True))
+        rate_bpm = abs(60_000 / found["HRV_MeanNN"] - float(truth["ecg_hr"]))
+        yield truth["person"], (rate_bpm, abs(found["HRV_RMSSD"] - float(truth["ecg_rmssd"])))
+
+
+def summarise(clips):
+    answered = np.array([error for _, error in clips if error])
+    share = len(answered) / len(clips)
+    return Result(len(clips), share, np.mean(answered[:, 0] <= 3), answered[:, 1].mean())
+
+
+def refused_share(kind, recipe, count=300):
+    rng, refused = np.random.default_rng(7), 0
+    for n in range(count):
+        rate_hz = (50.0, 64.0, 128.0, 256.0)[n % 4]
+        steps = rng.normal(size=(round(20 * rate_hz), 1))
+        values = (
+            1500 + {"white": 100 * steps, "brown": 5 * steps.cumsum(0), "flat": 0 * steps}[kind]
+        )
+        track = Track(Stream("ppg", rate_hz, ("ppg",)), lambda values=values: iter([values]))
+        refused += reading_at(track, 20.0, recipe).fault is not None
+    return refused / count
+
+
+_BANK = load_bank()
+
+if __name__ == "__main__":
+    default = RECIPES["default"]
+    heartpy = default.model_copy(update={"detector": "heartpy"})
+    for name, recipe in (("upstroke", default), ("peak", RECIPES["paper"]), ("heartpy", heartpy)):
+        clips = list(errors(Path(sys.argv[1]), recipe))
+        held_out = [clip for clip in clips if clip[0] not in TUNED_ON]
+        for group, some in (("all 12 people", clips), ("the 6 not tuned on", held_out)):
+            result = summarise(some)
+            print(
+                f"{name:9}{group:19}{result.windows} windows, answered {result.answered:.1%}, "
+                f"within 3 bpm {result.within_3_bpm:.1%}, RMSSD error {result.rmssd_error_ms:.1f} ms"
+            )
+        shares = (
+            f"{kind} {refused_share(kind, recipe):.1%}" for kind in ("white", "brown", "flat")
+        )
+        print(f"{name:9}noise refused: {', '.join(shares)}")

@@ -1,0 +1,59 @@
+"""What the speed benchmarks run on: a simulated participant and six full-grown forests."""
+
+import itertools
+import platform
+import subprocess
+
+import numpy as np
+
+from edge.affect.bundle import Bundle, bundle_from_files
+from edge.affect.recipe import RECIPES
+from edge.affect.types import AXES
+from edge.config import Config
+from edge.empathy.bank import load_bank
+from edge.engine import Engine, Hop
+from edge.learn.forests import Fitted, Shape, new_forest
+from edge.learn.write import bundle_files
+from edge.recordings.playback import play
+from edge.signals.extract import FEATURES
+from firmware_bridge.emulation.participant import Mood, simulate
+from firmware_bridge.samples import SIGNALS
+
+RECIPE = RECIPES["default"]
+CONFIG = Config(device_id="bench", baseline={"seconds": 20})
+
+
+def participant(seed=0, **options):
+    return simulate(
+        lambda s: Mood(0.6 * np.sin(s / 40), 0.6 * np.cos(s / 55)), seed=seed, **options
+    )
+
+
+def six_forests():
+    """100 trees of depth 6 each. The labels are random, so that the trees grow to full depth."""
+    engine = Engine(CONFIG, Bundle("untrained", RECIPE), load_bank())
+    outputs = itertools.chain.from_iterable(map(engine.feed, play(participant(seed=1))))
+    hops = list(itertools.islice((hop for hop in outputs if isinstance(hop, Hop)), 1500))
+    rng, forests = np.random.default_rng(0), []
+    for signal, axis in itertools.product(SIGNALS, AXES):
+        rows = np.array([h.estimate.inputs[signal] for h in hops if signal in h.estimate.inputs])
+        inputs = RECIPE.inputs(signal)
+        columns = [FEATURES[signal].index(name) for name in inputs]
+        model = new_forest(Shape(trees=100, depth=6))
+        model.fit(rows[:, columns], rng.integers(2, size=len(rows)))
+        forests.append(Fitted(signal, axis, inputs, model))
+    return forests
+
+
+def files_of(forests):
+    return bundle_files(forests, "bench", RECIPE, CONFIG, synthetic=True)[1]
+
+
+def engine_with(forests):
+    return Engine(CONFIG, bundle_from_files(files_of(forests), "bench"), load_bank())
+
+
+def machine():
+    listing = subprocess.run(["lscpu"], capture_output=True, text=True, check=True).stdout
+    facts = dict(map(str.strip, line.split(":", 1)) for line in listing.splitlines())
+    return f"{facts['Model name']}, {facts['CPU(s)']} cores, Python {platform.python_version()}"
