@@ -83,7 +83,7 @@ if __name__ == "__main__":
             result = summarise(some)
             print(
                 f"{name:9}{group:19}{result.windows} windows, answered {result.answered:.1%}, "
-                f"within 3 bpm {result.within_3_bpm:.1%}, RMSSD error {result.rmssd_error_ms:.1f} ms"
+                f"within 3 bpm {result.within_3_bpm:.1%}, RMSSD off {result.rmssd_error_ms:.1f} ms"
             )
         shares = (
             f"{kind} {refused_share(kind, recipe):.1%}" for kind in ("white", "brown", "flat")

@@ -7,7 +7,13 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT.parent / "shared" / "data"
+
+# Neither the developer's settings nor their cache take part.
+os.environ["CACHE_DIRECTORY"] = str(ROOT / "build" / "cache")
+for name in [name for name in os.environ if name.startswith("AFFECTD_")]:
+    del os.environ[name]
 
 
 def require(present, what):
