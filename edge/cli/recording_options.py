@@ -4,7 +4,10 @@ import argparse
 import logging
 from pathlib import Path
 
-from edge.recordings.read import read_together
+from edge.config_file import load_config
+from edge.recordings.options import COLUMNS_EXAMPLE, Options, parse_channels, parse_columns
+from edge.recordings.read import markers_together, read_together
+from edge.recordings.recording import Marker
 from firmware_bridge.tracks import Track
 
 log = logging.getLogger(__name__)
@@ -18,10 +21,39 @@ def add_recordings(parser: argparse.ArgumentParser, *, optional: bool = False) -
         metavar="RECORDING",
         help="any supported file; several are played together from their starts",
     )
+    reading = parser.add_argument_group("reading recordings")
+    reading.add_argument(
+        "--channels",
+        metavar="SITES",
+        help="the EEG channels' sites in the file's order, such as Fp1,Fp2,-,C4; - leaves one out "
+        "(default: the file's own names, else eeg.channels, else OpenBCI's order)",
+    )
+    reading.add_argument(
+        "--columns",
+        metavar="MAP",
+        help=f"what is where in a plain table, such as {COLUMNS_EXAMPLE} or rate=128,eda=#2",
+    )
+    reading.add_argument(
+        "--align", action="store_true", help="line the recordings up by their timestamps"
+    )
 
 
 def read_tracks(args: argparse.Namespace) -> list[Track]:
-    tracks, notes = read_together(args.recordings)
+    tracks, notes = read_together(args.recordings, _options(args), align=args.align)
     for note in notes:
         log.info("%s", note)
     return tracks
+
+
+def read_markers(args: argparse.Namespace) -> list[Marker]:
+    """In order, on the time line of the tracks. It reads the files again."""
+    return markers_together(args.recordings, _options(args), align=args.align)
+
+
+def _options(args: argparse.Namespace) -> list[Options]:
+    options = Options(
+        channels=None if args.channels is None else parse_channels(args.channels, "--channels"),
+        columns=None if args.columns is None else parse_columns(args.columns, "--columns"),
+        usual_channels=load_config(args.config).eeg.channels,
+    )
+    return [options] * len(args.recordings)

@@ -1,6 +1,6 @@
 """What a reader returns, and the limits that hold for every format."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,16 @@ from firmware_bridge.tracks import Track
 MIN_RATE_HZ = 1.0
 MAX_RATE_HZ = 20_000.0
 MAX_GAP_S = 3600.0
+EARLIEST_UNIX_S = 1e8
+"""1973. No sample, rate or time from a recording's start is this large."""
 _MAX_LISTED = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Marker:
+    time_s: float
+    """From the recording's first sample; negative if before it."""
+    label: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +30,16 @@ class Recording:
     """At most one for each signal."""
     notes: tuple[str, ...] = ()
     """What the user should be told, such as channels left out. Each names its file."""
+    started_at: float | None = None
+    """The first sample's time in Unix seconds. A date with no zone is in this computer's."""
+    time_of_day_s: float | None = None
+    """The same after local midnight, for a file that has times but no date."""
+    find_markers: Callable[[], Iterable[Marker]] = tuple
+
+    @property
+    def markers(self) -> list[Marker]:
+        """In order of time. Finding them may take a pass over the whole file."""
+        return sorted(self.find_markers(), key=lambda marker: marker.time_s)
 
 
 def checked_rate(rate_hz: float, place: str) -> float:

@@ -1,50 +1,43 @@
-"""Trial tables: who did what, when, in which recording, and how they felt."""
+"""Trials from trial tables and from rated sessions, and their recordings."""
 
+import logging
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from edge import requests
+from edge.config import Config
 from edge.errors import InputError
-from edge.recordings.source import Source
-from edge.recordings.text.cells import decimal_marks, is_missing, key, number, shown, words
-from edge.recordings.text.table import Table, find_table
+from edge.events import Request
+from edge.recordings.options import Options
+from edge.recordings.ratings import rated_spans
+from edge.recordings.read import read_together
+from edge.recordings.session import Session, is_session
+from edge.recordings.session_signals import survey
+from edge.recordings.text.cells import shown, words
+from edge.recordings.trial import BASELINE, Trial, TrialSource, is_high
+from edge.recordings.trial_table import read_table
+from firmware_bridge.tracks import Track
 
-MAX_ROWS = 100_000
+__all__ = ["Trial", "TrialSource", "read_trial_recordings", "read_trials"]
 
-_COLUMNS = ("person", "recording", "start_s", "end_s", "task", "arousal", "valence")
-_NUMERIC = ("start_s", "end_s", "arousal", "valence")
-_HEADER_FIX = f"The header must name {', '.join(_COLUMNS)}."
-_LEVELS = {"high": True, "low": False}
-
-
-@dataclass(frozen=True, slots=True)
-class Trial:
-    person: str
-    recordings: tuple[Path, ...]
-    """Played together. Resolved and sorted, so that equal sets compare equal."""
-    start_s: float
-    end_s: float
-    task: str
-    """In lower case."""
-    arousal: bool | None
-    """True for high, None if not labelled; likewise valence."""
-    valence: bool | None
-    table: Path
-    place: str
-    """The trial's first row, for messages."""
-
-    @property
-    def is_baseline(self) -> bool:
-        return self.task == "baseline"
+log = logging.getLogger(__name__)
 
 
 def read_trials(paths: Sequence[Path]) -> list[Trial]:
-    """In the order of the tables and their rows. A table named twice is read once."""
-    tables = {os.path.realpath(path): path for path in paths}
-    trials = [trial for path in tables.values() for trial in _read_table(path)]
+    """In the order of the tables or sessions and their rows. A file named twice is read once."""
+    files = {os.path.realpath(path): path for path in paths}
+    trials = [
+        trial
+        for path in files.values()
+        for trial in (_of_session(path) if is_session(path) else read_table(path))
+    ]
+    if paths and not trials:
+        raise InputError(
+            f"{paths[0]} holds no rating. Send rating requests during a session, or name the "
+            "session as the recording in a trial table."
+        )
     # One person under two spellings would be on both sides of a split by person.
     first_of: dict[str, Trial] = {}
     for trial in trials:
@@ -57,123 +50,45 @@ def read_trials(paths: Sequence[Path]) -> list[Trial]:
     return trials
 
 
-def _read_table(path: Path) -> list[Trial]:
-    table = _find(Source(path))
-    index_of = {name: _column(table, name) for name in _COLUMNS}
-    rows = {}
-    for row in islice(table.rows(), MAX_ROWS + 1):
-        padded = table.padded(row)
-        rows[table.place(row[0])] = {name: padded[index] for name, index in index_of.items()}
-    if not rows:
-        raise InputError(f"{path} has a header but no rows. Add a row for each trial.")
-    if len(rows) > MAX_ROWS:
-        raise InputError(f"{path} has more than {MAX_ROWS} rows. Split it into several tables.")
-
-    numbers = (cells[name] for cells in rows.values() for name in _NUMERIC)
-    is_decimal = decimal_marks(numbers, table.separator)
-    trials: dict[tuple[str, float, float, str], Trial] = {}
-    for place, cells in rows.items():
-        trial = _Row(path, place, cells, is_decimal).trial()
-        same = (trial.person, trial.start_s, trial.end_s, trial.task)
-        trials[same] = _merged(trials[same], trial) if same in trials else trial
-    return list(trials.values())
+def read_trial_recordings(
+    trial: Trial, usual_channels: tuple[str, ...] | None = None
+) -> tuple[list[Track], list[str]]:
+    """Tracks and notes. `usual_channels` is the config's eeg.channels, for files with no sites."""
+    source = trial.source
+    options = [replace(own, usual_channels=usual_channels) for own in source.options]
+    return read_together(source.paths, options, align=source.align)
 
 
-def _find(source: Source) -> Table:
-    if source.inside() is not None:
-        raise InputError(
-            f"{source} is a folder, a zip or a workbook. Name a trial table saved as CSV."
-        )
-    table = find_table(source, lambda cells: len(set(map(key, cells)) & set(_COLUMNS)) > 1)
-    if not table:
-        raise InputError(f"{source} is not a trial table. {_HEADER_FIX}")
-    return table
+def _of_session(path: Path) -> list[Trial]:
+    session = Session(path)
+    if not any(
+        isinstance(e, Request) and isinstance(e.body, requests.Rating) for e in session.events()
+    ):
+        log.warning("%s holds no rating, and is left out.", path)
+        return []
+    asked = survey(session).requests
+    source = TrialSource((path.resolve(),), (Options(),))
+    person = str(session.pseudonym or path.stem)
+    length_s = Config.model_validate(session.settings).baseline.seconds
 
-
-def _column(table: Table, name: str) -> int:
-    indices = [index for index, cell in enumerate(table.header) if key(cell) == name]
-    if len(indices) != 1:
-        fault = "more than one" if indices else "no"
-        raise InputError(
-            f"{table.place(table.header_line)} has {fault} {name} column. {_HEADER_FIX}"
-        )
-    return indices[0]
-
-
-@dataclass(frozen=True, slots=True)
-class _Row:
-    table: Path
-    place: str
-    cells: Mapping[str, str]
-    is_decimal: Mapping[str, bool]
-
-    def trial(self) -> Trial:
-        for name in ("person", "recording", "start_s", "end_s"):
-            if not self.cells[name]:
-                raise InputError(f"{self.place}: {name} is empty. Fill it in on every row.")
-        start_s, end_s = self._seconds("start_s"), self._seconds("end_s")
-        if end_s <= start_s:
-            raise self._error("end_s", f"is not after start_s {start_s:g}. Correct one of them.")
-        return Trial(
-            person=words(self.cells["person"]),
-            recordings=(self._recording(),),
-            start_s=start_s,
-            end_s=end_s,
-            task=words(self.cells["task"]).lower(),
-            arousal=self._label("arousal"),
-            valence=self._label("valence"),
-            table=self.table,
-            place=self.place,
-        )
-
-    def _seconds(self, name: str) -> float:
-        try:
-            seconds = number(self.cells[name], self.is_decimal)
-        except ValueError as error:
-            raise self._error(name, f"{error} Times are in seconds.") from error
-        if seconds < 0:
-            raise self._error(name, "is negative. Count seconds from the recording's start.")
-        return seconds
-
-    def _recording(self) -> Path:
-        path = self.table.parent / self.cells["recording"].replace("\\", "/")
-        try:
-            return path.resolve(strict=True)
-        except (OSError, RuntimeError, ValueError) as error:
-            raise self._error(
-                "recording", f"is not found. Give its path from {self.table.parent.absolute()}."
-            ) from error
-
-    def _label(self, name: str) -> bool | None:
-        cell = self.cells[name]
-        if is_missing(cell):
-            return None
-        if cell.lower() in _LEVELS:
-            return _LEVELS[cell.lower()]
-        with suppress(ValueError):
-            if 1 <= (rating := number(cell, self.is_decimal)) <= 5:
-                return rating > 3
-        raise self._error(
-            name, "is not a label. Write high, low, a rating from 1 to 5, or nothing."
-        )
-
-    def _error(self, name: str, fault: str) -> InputError:
-        return InputError(f"{self.place}: {name} {shown(self.cells[name])} {fault}")
-
-
-def _merged(first: Trial, other: Trial) -> Trial:
-    def label(name: str, a: bool | None, b: bool | None) -> bool | None:
-        if {a, b} == {True, False}:
-            raise InputError(
-                f"{other.place}: {name} is {'high' if b else 'low'}, but {'high' if a else 'low'} "
-                f"for the same person, times and task in {first.place}. "
-                "Make them agree, or name the tasks differently."
+    trials = []
+    for request in asked:
+        if isinstance(request.body, requests.Baseline):
+            start_s = max(0.0, request.time_s)
+            place = f"{path}, baseline at {start_s:.0f} s"
+            trials.append(
+                Trial(
+                    person, source, start_s, start_s + length_s, BASELINE, None, None, path, place
+                )
             )
-        return b if a is None else a
-
-    return replace(
-        first,
-        recordings=tuple(sorted({*first.recordings, *other.recordings})),
-        arousal=label("arousal", first.arousal, other.arousal),
-        valence=label("valence", first.valence, other.valence),
-    )
+    for span in rated_spans(asked):
+        place = f"{path}, rating at {span.time_s:.0f} s"
+        if span.end_s <= span.start_s:
+            log.warning("%s: it covers no signal, and is left out.", place)
+            continue
+        topic = words(span.topic or "").lower()
+        # Only a baseline request makes a reference, whatever a topic is called.
+        task = f"rated {topic}".strip() if topic in ("", BASELINE) else topic
+        labels = is_high(span.arousal), is_high(span.valence)
+        trials.append(Trial(person, source, span.start_s, span.end_s, task, *labels, path, place))
+    return sorted(trials, key=lambda trial: trial.start_s)

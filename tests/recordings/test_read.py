@@ -104,7 +104,7 @@ def test_memory_does_not_grow_with_the_recording(path):
     ("content", "cause"),
     [
         (b"", "is empty"),
-        (b"a,b\n1,2\n", "Supported: EDF or BDF; Empatica E4"),
+        (b"a,b\n1,2\n", "Supported: EDF or BDF; XDF"),
         (bytes(range(256)), "Supported"),
         (EXPORT.encode("utf-16"), "not UTF-8"),
         (gzip.compress(EXPORT.encode())[:-20], "damaged or cut short"),

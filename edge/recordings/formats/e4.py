@@ -9,7 +9,15 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from edge.errors import InputError
-from edge.recordings.recording import MAX_GAP_S, Recording, checked_rate, listed
+from edge.recordings.options import Options
+from edge.recordings.recording import (
+    EARLIEST_UNIX_S,
+    MAX_GAP_S,
+    Marker,
+    Recording,
+    checked_rate,
+    listed,
+)
 from edge.recordings.source import Source
 from edge.recordings.text.cells import clock_s, key, number, shown
 from edge.recordings.text.columns import Column, Numbers
@@ -20,21 +28,20 @@ from firmware_bridge.tracks import Track
 FORMAT = "Empatica E4"
 
 _SIGNAL_OF: dict[str, Signal] = {"bvp": "ppg", "eda": "eda"}
-_MEMBER = re.compile(r"(?:.*_)?(bvp|eda)_csv(?:_gz)?")
+_MEMBER = re.compile(r"(?:.*_)?(bvp|eda|tags)_csv(?:_gz)?")
 _BVP_HZ, _EDA_HZ = 64.0, 4.0
-_EARLIEST_START_S = 1e8  # 1973: no sample or rate is this large.
 _EITHER_MARK = {".": True, ",": True}
 
 
-def read_e4(source: Source) -> Recording | None:
+def read_e4(source: Source, _: Options) -> Recording | None:
     files = source.inside()
     if files is None:
         table = find_table(source, _is_start)
-        return _join(source, [_read_file(table)]) if table else None
+        return _join(source, [_read_file(table)], []) if table else None
 
     parts = []
     for name in _SIGNAL_OF:
-        matches = [file for file in files if _named_signal(file) == name]
+        matches = [file for file in files if _kind_by_name(file) == name]
         if len(matches) > 1:
             names = listed([file.member or str(file.path) for file in matches])
             raise InputError(f"{source} holds several E4 sessions ({names}). Name one's folder.")
@@ -44,10 +51,13 @@ def read_e4(source: Source) -> Recording | None:
                     f"{file} does not begin with a start time and a rate. Use the E4's own export."
                 )
             parts.append(_read_file(table))
-    return _join(source, parts) if parts else None
+    tags = [file for file in files if _kind_by_name(file) == "tags"]
+    return _join(source, parts, tags) if parts else None
 
 
-def _join(source: Source, parts: list[tuple[Track, tuple[str, ...]]]) -> Recording:
+def _join(
+    source: Source, parts: list[tuple[Track, tuple[str, ...]]], tags: list[Source]
+) -> Recording:
     starts_s = [track.start_s for track, _ in parts]
     if (apart_s := max(starts_s) - min(starts_s)) > MAX_GAP_S:
         raise InputError(
@@ -55,14 +65,30 @@ def _join(source: Source, parts: list[tuple[Track, tuple[str, ...]]]) -> Recordi
             "Take both from the same session."
         )
     tracks = tuple(replace(track, start_s=track.start_s - min(starts_s)) for track, _ in parts)
-    return Recording(source.path, FORMAT, tracks, tuple(n for _, notes in parts for n in notes))
+    return Recording(
+        source.path,
+        FORMAT,
+        tracks,
+        tuple(note for _, notes in parts for note in notes),
+        started_at=min(starts_s),
+        find_markers=lambda: (tag for file in tags for tag in _tags(file, min(starts_s))),
+    )
+
+
+def _tags(source: Source, started_at: float) -> Iterator[Marker]:
+    """Presses of the wristband's button. With none, the file is empty."""
+    if source.measure()[0] and (table := find_table(source, _is_start)):
+        for row in table.without_header().rows():
+            if not _is_start(row.cells):
+                raise InputError(f"{table.place(row.line)} is not a time. Remove the line.")
+            yield Marker(_start_s(row.cells[0]) - started_at, "tag")
 
 
 def _read_file(table: Table) -> tuple[Track, tuple[str, ...]]:
     """A track that starts at its Unix time, and notes."""
     if not (top := table.top(1)):
         raise InputError(f"{table.source} ends after its start time. Export it again.")
-    line, (cell,) = top[0][0], table.padded(top[0])
+    line, (cell,) = top[0].line, table.padded(top[0])
     try:
         rate_hz = checked_rate(number(cell, _EITHER_MARK), table.place(line))
     except ValueError as error:
@@ -79,7 +105,7 @@ def _read_file(table: Table) -> tuple[Track, tuple[str, ...]]:
 
 
 def _signal(source: Source, rate_hz: float, values: Floats) -> Signal:
-    if name := _named_signal(source):
+    if (name := _kind_by_name(source)) in _SIGNAL_OF:
         return _SIGNAL_OF[name]
     if rate_hz == _BVP_HZ:
         return "ppg"
@@ -92,15 +118,15 @@ def _signal(source: Source, rate_hz: float, values: Floats) -> Signal:
     )
 
 
-def _named_signal(source: Source) -> str | None:
+def _kind_by_name(source: Source) -> str:
     name = PurePosixPath((source.member or source.path.name).replace("\\", "/")).name
     match = _MEMBER.fullmatch(key(name))
     # macOS adds a "._BVP.csv" of its own to zips and memory sticks.
-    return match[1] if match and not name.startswith(".") else None
+    return match[1] if match and not name.startswith(".") else ""
 
 
 def _is_start(cells: list[str]) -> bool:
-    return len(cells) == 1 and _start_s(cells[0]) >= _EARLIEST_START_S
+    return len(cells) == 1 and _start_s(cells[0]) >= EARLIEST_UNIX_S
 
 
 def _start_s(cell: str) -> float:

@@ -6,16 +6,21 @@ edfio loads a BDF or a gzipped file whole, so it is handed each batch as a small
 import io
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import accumulate
 
 import edfio
 
 from edge.errors import InputError
+from edge.recordings.placing import jump_error
 from edge.recordings.recording import MAX_GAP_S
 from edge.recordings.source import Source
-from edge.recordings.timing import jump_error
 
 EDF_MAGIC, BDF_MAGIC = b"0       ", b"\xffBIOSEMI"
+EXPORTED_BY = "affectd UTC"
+"""Ends the recording field of our exports, whose start time is not local, as others' is."""
+GAP_LABEL = "BAD_gap_"
+"""Followed by a signal's name, it annotates filler in our exports."""
 MAX_SIGNALS = 1024
 MAX_RECORD_BYTES = 64 << 20
 
@@ -23,10 +28,13 @@ EdfSignal = edfio.EdfSignal | edfio.BdfSignal
 
 _BATCH_BYTES = 1 << 20
 _BLOCK_BYTES = 256  # The header has one block for the file and one for each signal.
+_RECORDING, _START = slice(88, 168), slice(168, 184)
 _HEADER_SIZE, _KIND, _N_RECORDS = slice(184, 192), slice(192, 197), slice(236, 244)
 _RECORD_S, _N_SIGNALS = slice(244, 252), slice(252, 256)
 _LABEL_BYTES, _BYTES_BEFORE_COUNT, _COUNT_BYTES = 16, 216, 8
 _ONSET = re.compile(rb"([+-]\d{1,12}(?:\.\d*)?)\x14\x14")
+_ANNOTATIONS = re.compile(rb"([+-]\d{1,12}(?:\.\d*)?)(?:\x15(\d{1,12}(?:\.\d*)?))?\x14([^\0]*)\0")
+_FIRST_YEAR = 1985
 
 
 class Records:
@@ -34,6 +42,7 @@ class Records:
         self._source = source
         head = source.head(_BLOCK_BYTES * (MAX_SIGNALS + 1))
         self.is_bdf = head.startswith(BDF_MAGIC)
+        self.is_our_export = head[_RECORDING].rstrip().endswith(EXPORTED_BY.encode())
         try:
             n_declared = self._read_layout(head)
             self.signals = self._parse(b"")
@@ -48,6 +57,40 @@ class Records:
         """Stretches with no pause in them, each after its start in seconds from the first."""
         for start_s, data in self._runs():
             yield start_s, self._parse(data)
+
+    def annotations(self) -> Iterator[tuple[float, float, str]]:
+        """Onset from the first sample and duration, in seconds, and text."""
+        if not self._annotation_spans:
+            return
+        origin_s = self._first_onset_s()
+        for _, data in self._batches():
+            for at in range(0, len(data), self._record_bytes):
+                for start, stop in self._annotation_spans:
+                    for onset, length, texts in _ANNOTATIONS.findall(data, at + start, at + stop):
+                        for text in filter(None, texts.decode(errors="replace").split("\x14")):
+                            yield float(onset) - origin_s, float(length or 0), text
+
+    def started_at(self) -> float | None:
+        """None if the date was removed, which leaves the earliest one that EDF can hold."""
+        try:
+            day, month, year, hour, minute, second = map(
+                int, re.findall(rb"\d\d", self._header[_START])
+            )
+            year = _FIRST_YEAR + (year - _FIRST_YEAR) % 100
+            zone = UTC if self.is_our_export else None
+            start = datetime(year, month, day, hour, minute, second, tzinfo=zone)
+        except ValueError:
+            return None
+        if (year, month, day) == (_FIRST_YEAR, 1, 1):
+            return None
+        return start.timestamp() + self._first_onset_s()
+
+    def _first_onset_s(self) -> float:
+        """The header's start is in whole seconds, and the first record adds the rest."""
+        if not self._annotation_spans:
+            return 0.0
+        onset = _ONSET.match(next(self._batches())[1], self._annotation_spans[0][0])
+        return float(onset[1]) if onset else 0.0
 
     def _read_layout(self, head: bytes) -> int:
         n_signals, self._record_s = int(head[_N_SIGNALS]), float(head[_RECORD_S])
@@ -71,12 +114,14 @@ class Records:
                 f"{self._source} has data records of over {MAX_RECORD_BYTES >> 20} MiB. "
                 "Export it with shorter ones."
             )
-        self._onset_at = None
-        if head[_KIND].endswith(b"+D"):
-            labels = [
-                fields[i * _LABEL_BYTES + 1 : (i + 1) * _LABEL_BYTES] for i in range(n_signals)
-            ]
-            self._onset_at = offsets[labels.index(b"DF Annotations ")]
+        self._annotation_spans = [
+            (offsets[i], offsets[i] + sizes[i])
+            for i in range(n_signals)
+            if fields[i * _LABEL_BYTES + 1 : (i + 1) * _LABEL_BYTES] == b"DF Annotations "
+        ]
+        self._has_pauses = head[_KIND].endswith(b"+D")
+        if self._has_pauses and not self._annotation_spans:
+            raise ValueError
         return int(head[_N_RECORDS])
 
     def _count(self, n_declared: int) -> tuple[int, tuple[str, ...]]:
@@ -109,7 +154,7 @@ class Records:
                 yield first, data
 
     def _runs(self) -> Iterator[tuple[float, bytes]]:
-        if self._onset_at is None:
+        if not self._has_pauses:
             yield from ((first * self._record_s, data) for first, data in self._batches())
             return
         # Onsets are decimals, rounded by their writer; half a sample is no pause.
@@ -119,7 +164,7 @@ class Records:
             start, start_s = 0, due_s
             for at in range(0, len(data), self._record_bytes):
                 place = f"{self._source} record {first + at // self._record_bytes + 1}"
-                if not (onset := _ONSET.match(data, at + self._onset_at)):
+                if not (onset := _ONSET.match(data, at + self._annotation_spans[0][0])):
                     raise InputError(f"{place} has no start time. Export the file again.")
                 origin_s = float(onset[1]) if origin_s is None else origin_s
                 pause_s = float(onset[1]) - origin_s - due_s

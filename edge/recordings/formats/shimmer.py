@@ -7,13 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edge.errors import InputError
-from edge.recordings.recording import Recording, listed
+from edge.recordings.options import Options
+from edge.recordings.placing import Placed, filled, markers_at
+from edge.recordings.recording import Marker, Recording, listed
 from edge.recordings.source import Source
 from edge.recordings.text.cells import key, shown
 from edge.recordings.text.columns import Batch, Column, Numbers
 from edge.recordings.text.table import Table, find_table
-from edge.recordings.timing import Clock, evenly_spaced, measure_clock
-from edge.recordings.units import Convert, microvolts_in, to_microsiemens
+from edge.recordings.text.times import start_of
+from edge.recordings.timing import Clock, measure_clock, placed_by_timestamps
+from edge.recordings.units import Convert, microvolts_in, seconds_in, to_microsiemens
 from firmware_bridge.samples import Floats, Stream
 from firmware_bridge.shimmer.protocol import TICKS_PER_S
 from firmware_bridge.shimmer.units import (
@@ -28,7 +31,6 @@ from firmware_bridge.tracks import Track
 FORMAT = "Shimmer"
 
 _CRYSTAL_TOLERANCE = 2e-4
-_SECONDS_IN = {"ms": 1e-3, "msec": 1e-3, "msecs": 1e-3, "s": 1.0, "sec": 1.0, "secs": 1.0}
 
 # How names end, best first, each with the unit that it has if the row of units is gone.
 _COUNTS = "counts"
@@ -49,6 +51,7 @@ _GSR = {
     r"gsr(?:(?:_skin)?_resistance)?_cal": "kOhms",
     r"gsr(?:(?:_skin)?_(?:conductance|resistance))?_(?:uncal|raw)": _COUNTS,
 }
+_MARKER = {r"event_marker_cal": _COUNTS}
 _RANGE = {r"gsr_range_cal": _COUNTS, r"gsr_range_(?:uncal|raw)": _COUNTS}
 
 
@@ -59,7 +62,7 @@ class _Field:
     unit: str
 
 
-def read_shimmer(source: Source) -> Recording | None:
+def read_shimmer(source: Source, _: Options) -> Recording | None:
     if not (layout := _consensys(source) or _capture(source)):
         return None
     table, names, units = layout
@@ -81,7 +84,7 @@ def read_shimmer(source: Source) -> Recording | None:
 
     body = _Body(table, times[0])
     used = [*ppg[:1], *gsr[:1], *ranges[:1]]
-    clock = _snapped(measure_clock(body.batches(used), table))
+    clock = on_crystal(measure_clock(body.batches(used), table))
     tracks = []
     if ppg:
         stream = Stream("ppg", clock.rate_hz, ("ppg",), PPG_RAILS_MV)
@@ -91,7 +94,15 @@ def read_shimmer(source: Source) -> Recording | None:
         stream = Stream("eda", clock.rate_hz, ("eda", "range") if has_range else ("eda",))
         tracks.append(body.track(stream, clock, gsr[:1] + ranges[:1], _to_eda(gsr[0], table)))
     absent = () if ppg and gsr else (f"{source}: found no {'GSR' if ppg else 'PPG'} column.",)
-    return Recording(source.path, FORMAT, tuple(tracks), (*absent, *body.numbers.notes))
+
+    def find_markers() -> Iterator[Marker]:
+        for field in _find(_MARKER, table, names, units):
+            labels = body.numbers.labels(field.column.index)
+            yield from markers_at(labels, body.placed([], clock), clock.rate_hz)
+
+    notes = (*absent, *body.numbers.notes)
+    start = start_of(body.numbers, body.time)
+    return Recording(source.path, FORMAT, tuple(tracks), notes, *start, find_markers)
 
 
 class _Body:
@@ -99,24 +110,21 @@ class _Body:
 
     def __init__(self, table: Table, time: _Field) -> None:
         self.numbers = Numbers(table)
-        self._table = table
         # A date is often not in the form that its unit claims, so the cell itself decides.
         is_date = any(":" in table.padded(row)[time.column.index] for row in table.top(1))
-        self._time = replace(time.column, is_date=is_date)
-        unit_s = 1.0 if is_date else _SECONDS_IN.get(key(time.unit))
+        unit_s = 1.0 if is_date else seconds_in(time.unit)
         if unit_s is None and table.top(1):
             raise _unit_error(time, table, "ms")
-        self._unit_s = unit_s or 1.0
+        self.time = replace(time.column, is_date=is_date, scale=unit_s or 1.0)
 
     def batches(self, fields: Sequence[_Field]) -> Iterator[Batch]:
-        for batch in self.numbers.batches([self._time, *(field.column for field in fields)]):
-            batch.values[:, 0] *= self._unit_s
-            yield batch
+        return self.numbers.batches([self.time, *(field.column for field in fields)])
+
+    def placed(self, fields: Sequence[_Field], clock: Clock) -> Placed:
+        return placed_by_timestamps(self.batches(fields), self.numbers.table, clock)
 
     def track(self, stream: Stream, clock: Clock, fields: list[_Field], convert: Convert) -> Track:
-        return Track(
-            stream, lambda: evenly_spaced(self.batches(fields), self._table, clock, convert)
-        )
+        return Track(stream, lambda: filled(self.placed(fields, clock), convert))
 
 
 _Layout = tuple[Table, Sequence[str], Sequence[str]]
@@ -129,9 +137,9 @@ def _consensys(source: Source) -> _Layout | None:
 
     if not (table := find_table(source, is_header)):
         return None
-    for line, cells in table.top(1):
-        if not any(re.match(r"-?\d", cell) for cell in cells):
-            return table.below(line), table.header, table.padded((line, cells))
+    for row in table.top(1):
+        if not any(re.match(r"-?\d", cell) for cell in row.cells):
+            return table.below(row.line), table.header, table.padded(row)
     return table, table.header, [""] * len(table.header)
 
 
@@ -140,11 +148,15 @@ def _capture(source: Source) -> _Layout | None:
         return len(cells) > 1 and any(key(cell) in ("timestamp", "time_stamp") for cell in cells)
 
     table = find_table(source, is_header)
-    if not table or len(top := table.top(2)) < 2 or not {"cal", "raw"} & set(map(key, top[0][1])):
+    if (
+        not table
+        or len(top := table.top(2)) < 2
+        or not {"cal", "raw"} & set(map(key, top[0].cells))
+    ):
         return None
     kinds, units = map(table.padded, top)
     names = [f"{name} {kind}" for name, kind in zip(table.header, kinds, strict=True)]
-    return table.below(top[1][0]), names, units
+    return table.below(top[1].line), names, units
 
 
 def _find(
@@ -163,7 +175,7 @@ def _find(
     return fields
 
 
-def _snapped(clock: Clock) -> Clock:
+def on_crystal(clock: Clock) -> Clock:
     """A Shimmer samples at a whole fraction of its crystal's rate."""
     rate_hz = TICKS_PER_S / round(TICKS_PER_S / clock.rate_hz)
     fits = abs(rate_hz - clock.rate_hz) <= clock.error_hz + rate_hz * _CRYSTAL_TOLERANCE
@@ -172,10 +184,10 @@ def _snapped(clock: Clock) -> Clock:
 
 def _to_millivolts(field: _Field, table: Table) -> Convert:
     if field.unit == _COUNTS:
-        return lambda counts: np.ascontiguousarray(counts * MV_PER_COUNT)
+        return lambda counts: counts * MV_PER_COUNT
     if (unit_uv := microvolts_in(field.unit)) is None:
         raise _unit_error(field, table, "mV")
-    return lambda values: np.ascontiguousarray(values * (unit_uv / 1000))
+    return lambda values: values * (unit_uv / 1000)
 
 
 def _to_eda(field: _Field, table: Table) -> Convert:
@@ -185,10 +197,14 @@ def _to_eda(field: _Field, table: Table) -> Convert:
 
     def convert(values: Floats) -> Floats:
         eda = np.column_stack([to_us(values[:, 0]), values[:, 1:]]) if to_us else _decoded(values)
-        eda[eda[:, 0] <= NO_CONTACT_US, 0] = 0.0
-        return np.ascontiguousarray(eda)
+        return open_circuit_as_zero(eda)
 
     return convert
+
+
+def open_circuit_as_zero(eda: Floats) -> Floats:
+    eda[eda[:, 0] <= NO_CONTACT_US, 0] = 0.0
+    return eda
 
 
 def _decoded(values: Floats) -> Floats:

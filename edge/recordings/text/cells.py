@@ -4,9 +4,11 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import datetime
 
 MAX_MAGNITUDE = 1e18
+DAY_S = 86_400.0
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
@@ -72,6 +74,20 @@ def number(cell: str, is_decimal: Mapping[str, bool]) -> float:
 
 def measurement(cell: str, is_decimal: Mapping[str, bool]) -> float:
     return math.nan if is_missing(cell) else number(cell, is_decimal)
+
+
+def loose_number(cell: str) -> float:
+    """For telling what a column holds: a lone point or comma is a decimal mark; text is NaN."""
+    with suppress(ValueError):
+        return number(cell, {".": True, ",": True})
+    return math.nan
+
+
+def unix_s(cell: str) -> float | None:
+    """Of a date that begins with its year. Without a zone it is in this computer's."""
+    with suppress(ValueError, OverflowError):
+        return datetime.fromisoformat(cell.replace("/", "-")).timestamp()
+    return None
 
 
 def clock_s(cell: str) -> float:

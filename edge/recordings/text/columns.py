@@ -1,6 +1,7 @@
 """Streams columns of a table as numbers."""
 
 import re
+import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,12 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import InputError
-from edge.recordings.text.cells import MAX_MAGNITUDE, clock_s, decimal_marks, measurement, shown
-from edge.recordings.text.table import MAX_LINE_CHARS, Table
+from edge.recordings.recording import EARLIEST_UNIX_S
+from edge.recordings.text.cells import (
+    DAY_S,
+    MAX_MAGNITUDE,
+    clock_s,
+    decimal_marks,
+    is_missing,
+    loose_number,
+    measurement,
+    shown,
+    words,
+)
+from edge.recordings.text.table import MAX_LINE_CHARS, Row, Table
 from firmware_bridge.samples import Floats
 
-_SAMPLE_ROWS = 100
+SAMPLE_ROWS = 100
 _DATE_TEXT = "S32"
+_TIME_OF_DAY = re.compile(rb"\d\d:\d\d:\d\d[.\d]{0,10}")
 _ISO_DATE = re.compile(rb"0000[-/]00[-/]00.00:00:00(\.0{1,9})?")
 
 
@@ -22,6 +35,7 @@ class Column:
     index: int
     name: str
     is_date: bool = False
+    scale: float = 1.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,11 +48,14 @@ class Batch:
 class Numbers:
     """The numeric body of a table."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, table: Table, n_required: int | None = None) -> None:
+        """The format lets a row end after `n_required` cells; by default, as the first rows do."""
+        self.table = table
         self._is_cut = _last_line_is_cut(table)
-        cells = (cell for _, row in table.top(_SAMPLE_ROWS) for cell in row)
-        self._is_decimal = decimal_marks(cells, table.separator)
+        top = table.top(SAMPLE_ROWS)
+        self._is_decimal = decimal_marks((c for row in top for c in row.cells), table.separator)
+        self._usual_width = statistics.median_high([row.width for row in top] or [0])
+        self._n_required = n_required or statistics.median_high([len(r.cells) for r in top] or [0])
         self.notes = (
             (f"{table.source}: the last line is cut short and was left out.",)
             if self._is_cut
@@ -48,16 +65,35 @@ class Numbers:
     def batches(self, columns: Sequence[Column]) -> Iterator[Batch]:
         """None is empty, and there is at least one."""
         found = False
+        scales = [column.scale for column in columns]
+        before_s = {i: np.nan for i, column in enumerate(columns) if column.is_date}
         for line, texts in self._whole_lines():
             batch = self._at_once(line, texts, columns) or self._cell_by_cell(line, texts, columns)
             if len(batch.lines):
                 found = True
+                np.multiply(batch.values, scales, out=batch.values)
+                for i in before_s:
+                    before_s[i] = _run_past_midnight(batch.values[:, i], before_s[i])
                 yield batch
         if not found:
-            raise InputError(f"{self._table.source} has a header but no samples. Export it again.")
+            raise InputError(f"{self.table.source} has a header but no samples. Export it again.")
+
+    def labels(self, index: int) -> dict[int, str]:
+        """A marker column's text by line, wherever it takes a new value that is not 0 or -1."""
+        labels, before = {}, ""
+        for line, texts in self._whole_lines():
+            for row in self.table.split(line, texts):
+                cell = row.cells[index] if index < len(row.cells) else ""
+                if cell != before and not is_missing(cell):
+                    if np.isnan(value := loose_number(cell)):
+                        labels[row.line] = words(cell)
+                    elif value not in (0, -1):
+                        labels[row.line] = f"{value:.15g}"
+                before = cell
+        return labels
 
     def _whole_lines(self) -> Iterator[tuple[int, list[str]]]:
-        batches = self._table.batches()
+        batches = self.table.batches()
         if not self._is_cut:
             yield from batches
         elif held := next(batches, None):
@@ -68,13 +104,13 @@ class Numbers:
 
     def _at_once(self, line: int, texts: list[str], columns: Sequence[Column]) -> Batch | None:
         """NumPy's parser, many times faster, for lines with nothing unusual about them."""
-        separator = self._table.separator
+        separator = self.table.separator
         if not texts or not texts[0].strip():
             return None
         joined = "\n".join(texts)
         # NumPy reads only the columns asked for, so it would not notice a row that is shifted.
-        n_trailing = joined.count(separator + "\n") + joined.endswith(separator)
-        if joined.count(separator) - n_trailing != len(texts) * (len(self._table.header) - 1):
+        shapes = {(t.rstrip(separator + " ").count(separator), t.count(separator)) for t in texts}
+        if any(self._is_shifted(n_filled + 1, n_all + 1) for n_filled, n_all in shapes):
             return None
         if not self._is_decimal.get(".") and "." in joined:
             return None
@@ -104,9 +140,9 @@ class Numbers:
 
     def _cell_by_cell(self, line: int, texts: list[str], columns: Sequence[Column]) -> Batch:
         lines, values = [], []
-        for row in self._table.split(line, texts):
-            lines.append(row[0])
-            cells = self._table.padded(row)
+        for row in self.table.split(line, texts):
+            lines.append(row.line)
+            cells = self._unshifted(row)
             for column in columns:
                 cell = cells[column.index]
                 try:
@@ -115,13 +151,40 @@ class Numbers:
                     )
                 except ValueError as error:
                     raise InputError(
-                        f"{self._table.place(row[0])}: {column.name} {shown(cell)} {error}"
+                        f"{self.table.place(row.line)}: {column.name} {shown(cell)} {error}"
                     ) from error
         return Batch(np.array(lines, np.int64), np.array(values).reshape(-1, len(columns)))
 
+    def _is_shifted(self, n_cells: int, width: int) -> bool:
+        n_columns = len(self.table.header)
+        is_short = n_cells < self._n_required and width < self._usual_width
+        is_long = n_cells > self._n_required and width > max(self._usual_width, n_columns)
+        return is_short or is_long or n_cells > n_columns
+
+    def _unshifted(self, row: Row) -> list[str]:
+        cells = self.table.padded(row)
+        if self._is_shifted(len(row.cells), row.width):
+            raise InputError(
+                f"{self.table.place(row.line)} has {row.width} cells where the first rows have "
+                f"{self._usual_width}, so its values may be under the wrong columns. Remove the "
+                "line, or give it a cell for each column, empty if the value is unknown."
+            )
+        return cells
+
+
+def _run_past_midnight(times_s: Floats, before_s: float) -> float:
+    """Counts days into times of day, in place. Returns the last, to be the next `before_s`."""
+    steps_s = np.diff(times_s, prepend=before_s)
+    goes_back = (times_s < DAY_S) & (steps_s < 0) & (steps_s > -EARLIEST_UNIX_S)
+    times_s += DAY_S * np.cumsum(np.where(goes_back, -steps_s / DAY_S, 0).round())
+    return float(times_s[-1])
+
 
 def _iso_clock_s(dates: NDArray[np.bytes_]) -> Floats:
-    """What clock_s gives, for a column of year-first dates with no zone; else ValueError."""
+    """What clock_s gives, for times of day or year-first dates with no zone; else ValueError."""
+    dates = np.strings.strip(dates)
+    if _TIME_OF_DAY.fullmatch(dates[0]):
+        dates = np.strings.add(b"1970-01-01 ", dates).astype(_DATE_TEXT)
     chars = np.array(dates).view(np.uint8).reshape(len(dates), -1)
     shapes = np.where((chars >= ord("0")) & (chars <= ord("9")), np.uint8(ord("0")), chars)
     if not all(map(_ISO_DATE.fullmatch, set(shapes.view(_DATE_TEXT).ravel().tolist()))):
@@ -137,7 +200,7 @@ def _last_line_is_cut(table: Table) -> bool:
     _, tail = table.source.measure(tail_bytes=MAX_LINE_CHARS)
     if tail.rstrip(b" ").endswith((b"\n", b"\r")):
         return False
-    *before, last = tail.splitlines()[-_SAMPLE_ROWS:]
+    *before, last = tail.splitlines()[-SAMPLE_ROWS:]
 
     def extent(text: bytes) -> tuple[int, int]:
         """The count of separators, then of decimal places: -1 if no digit was written."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 from edge.errors import InputError
 from edge.recordings.source import Source
@@ -15,8 +16,14 @@ MAX_COLUMNS = 1024
 MAX_TITLE_LINES = 50
 _SEPARATORS = "\t;,|"
 
-Row = tuple[int, list[str]]
-"""A line number, from 1, and the cells on it: stripped, and without empty ones at the end."""
+
+class Row(NamedTuple):
+    line: int
+    """From 1."""
+    cells: list[str]
+    """Stripped, and without empty ones at the end."""
+    width: int
+    """The count of cells with those empty ones."""
 
 
 class NotTextError(InputError):
@@ -38,6 +45,10 @@ class Table:
     def below(self, line: int) -> "Table":
         """The same table, for a format whose header runs on to that line."""
         return replace(self, first_line=line + 1)
+
+    def without_header(self) -> "Table":
+        """The same table, for a format in which the line that was found is already a row."""
+        return replace(self, first_line=self.header_line)
 
     def batches(self) -> Iterator[tuple[int, list[str]]]:
         """Lines below the header, with the number of each batch's first."""
@@ -62,7 +73,7 @@ class Table:
             for raw in reader:
                 cells = _trimmed(raw)
                 if cells and not cells[0].startswith("# "):
-                    yield line, cells
+                    yield Row(line, cells, len(raw))
                 line = first_line + reader.line_num
         except csv.Error as error:
             raise InputError(
@@ -71,7 +82,7 @@ class Table:
 
     def padded(self, row: Row) -> list[str]:
         """A cell for each column."""
-        line, cells = row
+        line, cells, _ = row
         if len(cells) > len(self.header):
             raise InputError(
                 f"{self.place(line)} has {len(cells)} cells where line {self.header_line} has "
@@ -83,11 +94,7 @@ class Table:
 
 def find_table(source: Source, is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table under the first line that, split at one of the usual separators, is a header."""
-    if source.inside() is not None:
-        return None
-    with closing(_batches(source)) as batches:
-        _, texts = next(batches, (1, []))
-    for line, text in enumerate(texts[: MAX_TITLE_LINES + 1], 1):
+    for line, text in enumerate(top_lines(source), 1):
         for separator in _SEPARATORS:
             cells = _trimmed(next(csv.reader([text], delimiter=separator, skipinitialspace=True)))
             if not is_header(cells):
@@ -98,6 +105,14 @@ def find_table(source: Source, is_header: Callable[[list[str]], bool]) -> Table 
                 )
             return Table(source, separator, tuple(cells), line, line + 1)
     return None
+
+
+def top_lines(source: Source) -> list[str]:
+    """Those among which a header may be; none for a folder or a zip."""
+    if source.inside() is not None:
+        return []
+    with closing(_batches(source)) as batches:
+        return next(batches, (1, []))[1][: MAX_TITLE_LINES + 1]
 
 
 def _trimmed(raw: list[str]) -> list[str]:

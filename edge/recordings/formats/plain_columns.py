@@ -1,0 +1,179 @@
+"""Finds a plain table's columns, from the user's map and from headers that need none."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from edge.errors import InputError
+from edge.recordings.formats.labels import Named, channels_named, with_sites
+from edge.recordings.options import UNUSED, Mapped, Options, is_unit, signal_of
+from edge.recordings.recording import listed
+from edge.recordings.source import Source
+from edge.recordings.text.cells import is_missing, key, loose_number, shown
+from edge.recordings.text.table import Table, find_table
+from edge.recordings.units import microvolts_in
+
+_UNNAMED = "EEG"
+_ROLES = {
+    "time": re.compile(r"t|times?|time_?stamps?|unix(_?time)?|date_?time|elapsed(_time)?|seconds"),
+    "marker": re.compile(r"(marker|trigger|event)s?"),
+    "ppg": re.compile(r"ppg|bvp|pleth"),
+    "eda": re.compile(r"eda|gsr|(skin_)?conductance"),
+    _UNNAMED: re.compile(r"(eeg|exg|ch|channel|eeg_ch(annel)?)_?\d+"),
+}
+_BRACKETED = re.compile(r"(.+?)\s*[(\[](.*)[)\]]")
+_SUFFIXED = re.compile(r"(.+?)(?:[\s_]+in)?[\s_/]+([^\s_/]+)")
+_POSITION = re.compile(r"#([1-9]\d{0,3})")
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    role: str
+    index: int
+    name: str
+    unit: str
+    """Empty if nothing names one."""
+
+
+def find_fields(source: Source, options: Options) -> tuple[Table, list[Field], list[str]] | None:
+    """The table of samples, the columns to use, and notes. None if no line can be its header."""
+    entries = options.columns.entries if options.columns else ()
+    used = [entry for entry in entries if entry.column != UNUSED]
+    if used and all(_POSITION.fullmatch(entry.column) for entry in used):
+        return _by_position(source, used)
+    names = {key(entry.column) for entry in used}
+
+    def is_header(cells: list[str]) -> bool:
+        if names:
+            return any(names & {key(cell), key(_split(cell)[0])} for cell in cells)
+        roles = {role for role, _ in map(_obvious, cells)}
+        # A title such as "Participant,P3" is not a header.
+        is_plausible = "time" in roles or None not in roles or options.columns is not None
+        return is_plausible and any(role and signal_of(role) for role in roles)
+
+    if not (table := find_table(source, is_header)):
+        return None
+    header = table.header
+    table, units = _below_units(table)
+    fields = [_mapped(table, entry, units) for entry in used]
+    taken = {field.index for field in fields}
+    # Whoever maps one site has chosen among them.
+    has_sites = any(signal_of(entry.role) == "eeg" for entry in used)
+    for index, cell in enumerate(header):
+        role, unit = _obvious(cell)
+        is_settled = any(entry.role == role for entry in entries) or index in taken
+        if role and not is_settled and not (has_sites and signal_of(role) == "eeg"):
+            fields.append(Field(role, index, cell, unit or units[index]))
+    fields, notes = _with_sites(fields, options, source)
+    _check(table, fields)
+    return table, fields, notes
+
+
+def _obvious(cell: str) -> tuple[str | None, str]:
+    """The role and unit of a header such as Fp1, eda_uS or Time (ms)."""
+    if role := _role(cell):
+        return role, ""
+    name, unit = _split(cell)
+    role = _role(name)
+    # A suffix may be anything, as in eda_tonic; what is in brackets is a unit, known or not.
+    if role and (_BRACKETED.fullmatch(cell) or _is_unit_suffix(role, unit)):
+        return role, unit
+    return None, ""
+
+
+def _is_unit_suffix(role: str, suffix: str) -> bool:
+    """A pulse may have any unit, but ppg_quality is not a pulse."""
+    return bool(microvolts_in(suffix)) if role == "ppg" else is_unit(role, suffix)
+
+
+def _role(name: str) -> str | None:
+    for role, pattern in _ROLES.items():
+        if pattern.fullmatch(key(name)):
+            return role
+    (named,) = channels_named([name])
+    return named[1] if named and named[0] == "eeg" else None
+
+
+def _split(cell: str) -> tuple[str, str]:
+    match = _BRACKETED.fullmatch(cell) or _SUFFIXED.fullmatch(cell)
+    return (match[1], match[2].strip()) if match else (cell, "")
+
+
+def _is_value(cell: str) -> bool:
+    return not math.isnan(loose_number(cell)) or bool(re.search(r"\d:\d\d", cell))
+
+
+def _below_units(table: Table) -> tuple[Table, list[str]]:
+    for row in table.top(1):
+        if not any(map(_is_value, row.cells)) and not all(map(is_missing, row.cells)):
+            return table.below(row.line), table.padded(row)
+    return table, [""] * len(table.header)
+
+
+def _mapped(table: Table, entry: Mapped, units: Sequence[str]) -> Field:
+    header, wanted = table.header, key(entry.column)
+    if position := _POSITION.fullmatch(entry.column):
+        indices = list(range(len(header))[int(position[1]) - 1 :][:1])
+    else:
+        indices = [i for i, cell in enumerate(header) if key(cell) == wanted]
+        indices = indices or [i for i, cell in enumerate(header) if key(_split(cell)[0]) == wanted]
+    if len(indices) != 1:
+        raise InputError(
+            f"{table.place(table.header_line)} has {'more than one' if indices else 'no'} column "
+            f"{shown(entry.column)}. Map one of {listed([*map(shown, header)])}, or a position "
+            "such as #2."
+        )
+    cell, (_, suffix) = header[indices[0]], _split(header[indices[0]])
+    own_unit = suffix if is_unit(entry.role, suffix) or _BRACKETED.fullmatch(cell) else ""
+    return Field(entry.role, indices[0], cell, entry.unit or own_unit or units[indices[0]])
+
+
+def _by_position(
+    source: Source, entries: Sequence[Mapped]
+) -> tuple[Table, list[Field], list[str]] | None:
+    """Whatever stands above the first row of values is passed over."""
+    fields = [Field(e.role, int(e.column[1:]) - 1, f"column {e.column}", e.unit) for e in entries]
+    indices = [field.index for field in fields if field.role != "marker"]
+
+    def is_row(cells: list[str]) -> bool:
+        return all(index < len(cells) and _is_value(cells[index]) for index in indices)
+
+    if not (table := find_table(source, is_row)):
+        return None
+    n_spare = max(field.index for field in fields) + 1 - len(table.header)
+    table = replace(table.without_header(), header=table.header + ("",) * n_spare)
+    _check(table, fields)
+    return table, fields, []
+
+
+def _with_sites(
+    fields: list[Field], options: Options, source: Source
+) -> tuple[list[Field], list[str]]:
+    eeg = sorted((f for f in fields if signal_of(f.role) == "eeg"), key=lambda field: field.index)
+    if all(field.role == _UNNAMED for field in eeg):  # ch10 follows ch9, wherever it stands.
+        eeg.sort(key=lambda field: int(re.findall(r"\d{1,9}", key(field.name))[0]))
+    own: list[Named] = [None if f.role == _UNNAMED else ("eeg", f.role) for f in eeg]
+    names, notes = with_sites(own, range(len(eeg)), options, source, is_known_eeg=True)
+    sited = [replace(f, role=named[1]) for f, named in zip(eeg, names, strict=True) if named]
+    return [field for field in fields if field not in eeg] + sited, notes
+
+
+def _check(table: Table, fields: Sequence[Field]) -> None:
+    place = table.place(table.header_line)
+    if not any(signal_of(field.role) for field in fields):
+        raise InputError(
+            f"{place} has no column of EEG, PPG or EDA. Name them with --columns or --channels."
+        )
+    for field in fields:
+        first = next(other for other in fields if other.role == field.role)
+        if first is not field and field.role != "marker":
+            raise InputError(
+                f"{place}: {shown(first.name)} and {shown(field.name)} could both be "
+                f"{field.role}. Choose one, as in --columns {field.role}=COLUMN."
+            )
+        if signal_of(field.role) and field.unit and not is_unit(field.role, field.unit):
+            raise InputError(
+                f"{place}: {shown(field.name)} has the unknown unit {shown(field.unit)}. "
+                f"Give the real one, as in --columns {field.role}=COLUMN:UNIT."
+            )

@@ -1,0 +1,49 @@
+"""Which stretch of a session each rating is about."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from edge import requests
+from edge.events import Request
+
+
+@dataclass(frozen=True, slots=True)
+class RatedSpan:
+    time_s: float
+    """When the rating was given."""
+    start_s: float
+    end_s: float
+    """Equal to start_s if the rating covers no signal."""
+    topic: str | None
+    arousal: float | None
+    valence: float | None
+
+
+def rated_spans(asked: Sequence[Request]) -> Iterator[RatedSpan]:
+    """`asked` are in order, with times from the first sample."""
+    topics = [(r.time_s, r.body.topic) for r in asked if isinstance(r.body, requests.Topic)]
+    since_s = 0.0
+    for request in asked:
+        match body := request.body:
+            case requests.Topic(topic=str()) | requests.Baseline():
+                since_s = request.time_s
+            case requests.Rating():
+                start_s = max(
+                    0.0, since_s if body.since_s is None else request.time_s - body.since_s
+                )
+                end_s = max(start_s, request.time_s - body.until_s)
+                topic = _topic(topics, start_s, end_s)
+                yield RatedSpan(request.time_s, start_s, end_s, topic, body.arousal, body.valence)
+                since_s = request.time_s
+
+
+def _topic(topics: Sequence[tuple[float, str | None]], start_s: float, end_s: float) -> str | None:
+    """The one that was in force for longest: a request may reach us a moment early or late."""
+    ends_s = [*(time_s for time_s, _ in topics[1:]), end_s]
+    shares = [
+        (min(until_s, end_s) - max(from_s, start_s), topic)
+        for (from_s, topic), until_s in zip(topics, ends_s, strict=False)
+        if topic
+    ]
+    length_s, topic = max(shares, default=(0.0, None))
+    return topic if length_s > 0 else None
