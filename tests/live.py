@@ -47,7 +47,10 @@ def environment(**settings):
 
 def affectd(*arguments, **settings):
     return subprocess.run(
-        [*AFFECTD, *map(str, arguments)], env=environment(**settings), capture_output=True, text=True
+        [*AFFECTD, *map(str, arguments)],
+        env=environment(**settings),
+        capture_output=True,
+        text=True,
     )
 
 

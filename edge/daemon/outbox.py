@@ -23,9 +23,6 @@ class Outbox:
     def __init__(self) -> None:
         self._waiting: dict[object, Letter] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self._waiting)
-
     def put(self, topic: str, payload: str, born_s: float) -> None:
         is_answer = topic == "response" or topic.startswith("reply/")
         if topic in RETAINED:

@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 # Well under the age at which a signal counts as absent, so that a hop waits for every track.
 _STEP_S = 0.5
+_FIRST_STEP_S = 0.125  # Every track shows itself before the shortest hop.
 _LATEST_REQUEST_S = 60.0
 
 
@@ -64,9 +65,9 @@ def play(
     """Time begins at `offset_s`. A request is placed exactly among the samples."""
     cursors = [Cursor(track, offset_s) for track in tracks]
     waiting = deque(sorted(requests, key=lambda request: request.time_s))
-    steps = 0
+    steps = -1
     while waiting or not all(cursor.is_done for cursor in cursors):
-        now_s = offset_s + (steps + 1) * _STEP_S
+        now_s = offset_s + max((steps + 1) * _STEP_S, _FIRST_STEP_S)
         is_request = bool(waiting) and waiting[0].time_s <= now_s
         if is_request:
             now_s = waiting[0].time_s

@@ -1,0 +1,74 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from edge.affect.baseline import Baseline
+from edge.affect.fusion import HALF_LIFE_S, Evidence, Pooling, Voting, pool
+from edge.affect.types import Verdict
+
+
+@pytest.mark.parametrize("votes", list(itertools.product((-1, 1), repeat=3)))
+def test_voting_follows_the_papers_sums(votes):
+    eeg, ppg, eda = votes
+    opinions = {"eeg": 0.5 + eeg / 10, "ppg": 0.5 + ppg / 3, "eda": 0.5 + eda / 100}
+    for axis, total in (("arousal", eeg + 2 * eda + 2 * ppg), ("valence", eeg + eda + ppg)):
+        assert Voting(axis).fuse(0, opinions).level == ("low" if total < 0 else "high")
+
+
+def test_a_tied_vote_or_none_is_unknown():
+    assert Voting("arousal").fuse(0, {"ppg": 0.9, "eda": 0.4}) == Verdict(doubt="tie")
+    assert Voting("arousal").fuse(0, {}) is None
+
+
+def test_evidence_counts_by_weight_and_fades_with_age():
+    assert pool([Evidence("a", 0.9, 2, 0), Evidence("b", 0.3, 1, 0)]) == pytest.approx(0.7)
+    assert pool([Evidence("a", 0.9, 2, HALF_LIFE_S), Evidence("b", 0.3, 1, 0)]) == pytest.approx(
+        0.6
+    )
+
+
+def levels(fusion, odds):
+    return [fusion.fuse(5.0 * n, {"ppg": p}).level for n, p in enumerate(odds)]
+
+
+def test_pooling_holds_a_level_through_wavering_and_follows_a_real_change():
+    odds = [0.7, 0.46, 0.55, 0.46, 0.55, 0.46, 0.2, 0.2]
+    assert levels(Pooling("arousal"), odds) == ["high"] * 6 + ["low"] * 2
+    assert levels(Voting("arousal"), odds)[:4] == ["high", "low", "high", "low"]
+
+
+def test_even_odds_at_the_start_are_unknown():
+    assert Pooling("arousal").fuse(0, {"ppg": 0.51}) == Verdict(doubt="uncertain")
+
+
+def test_a_source_that_drops_out_takes_its_past_with_it():
+    fusion = Pooling("arousal")
+    fusion.fuse(0, {"ppg": 1.0, "eeg": 0.2})
+    assert fusion.fuse(5, {"eeg": 0.2}).p_high == pytest.approx(0.2)
+    assert fusion.fuse(10, {}) is None
+    assert fusion.fuse(15, {"eeg": 0.5}).level is None
+
+
+def offer(baseline, ends_s, value):
+    for end_s in ends_s:
+        baseline.offer(end_s, np.array([float(value)]))
+
+
+def test_a_baseline_needs_its_seconds_of_usable_signal():
+    baseline = Baseline(seconds=60, window_s=20)
+    offer(baseline, [20, 25, 100, 105, 110], 1)  # 25 s and 30 s.
+    assert (baseline.state, baseline.level) == ("pending", None)
+    offer(baseline, [115], 1)
+    assert (baseline.state, baseline.level) == ("provisional", [1])
+
+
+def test_a_requested_baseline_takes_only_later_signal_and_the_old_one_serves_meanwhile():
+    baseline = Baseline(seconds=30, window_s=20)
+    offer(baseline, [20, 25, 30], 1)
+    baseline.request(41)
+    offer(baseline, [45, 50, 55, 60], 5)
+    offer(baseline, [65, 70], 2)
+    assert (baseline.state, baseline.level) == ("provisional", [1])
+    offer(baseline, [75, 80], 2)
+    assert (baseline.state, baseline.level) == ("measured", [2])

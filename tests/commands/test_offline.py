@@ -1,0 +1,188 @@
+import csv
+import gzip
+import io
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from edge.affect.bundle import load_bundle, locate
+from edge.recordings.playback import play
+from edge.recordings.session_writer import Header, SessionWriter
+from edge.signals.extract import FEATURES
+from tests import live
+from tests.affect.test_bundle import rewrite_forest
+from tests.live import affectd
+from tests.support import engine_with, person, validate
+
+
+def lines_of(result):
+    assert result.returncode == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def rows_of(result):
+    assert result.returncode == 0, result.stderr
+    return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+def test_features_are_a_row_per_window_with_empty_cells_for_the_unknown(data):
+    rows = rows_of(affectd("features", data / "shimmer_ecg" / "P01_V01.csv.gz"))
+    assert list(rows[0])[:5] == ["end_s", "eeg_usable", "ppg_usable", "eda_usable", "psd_delta"]
+    assert [row["end_s"] for row in rows[:2]] == ["20", "25"]
+    assert [rows[1][f"{signal}_usable"] for signal in FEATURES] == ["false", "true", "true"]
+    assert {rows[1][name] for name in FEATURES["eeg"]} == {""}
+    assert 60_000 / float(rows[1]["HRV_MeanNN"]) == pytest.approx(82.07, abs=1)
+
+
+def test_recordings_play_together_and_gzipped(data, tmp_path):
+    packed = tmp_path / "eeg.bin"
+    packed.write_bytes(gzip.compress((data / "eegmat" / "P00.edf").read_bytes()))
+    rows = rows_of(affectd("features", packed, data / "devices" / "e4", "--detector", "heartpy"))
+    assert len(rows) == (300 - 20) / 5 + 1
+    assert [row["eeg_usable"] for row in rows] == ["true"] * 33 + ["false"] * 24
+    assert all(row["tonic_mean"] for row in rows[1:])
+
+
+def test_a_replay_is_repeatable_and_answers_scripted_turns(data, tmp_path):
+    script = tmp_path / "events.jsonl"
+    script.write_text(
+        '{"at_s": 170, "verb": "turn_end", "id": "t", "text": "Hard!"}\n\n'
+        '{"at_s": 145.5, "verb": "turn_start"}\n{"at_s": 0, "verb": "baseline"}\n'
+    )
+    command = ["replay", data / "eegmat" / "P00.edf", "--events", script, "--json"]
+    lines = lines_of(affectd(*command))
+    for line in lines:
+        validate(line["topic"], line["payload"])
+    (response,) = [line["payload"] for line in lines if line["topic"] == "response"]
+    assert (response["why"]["estimates"], response["time"]) == (5, 170)
+    assert [line["payload"] for line in lines if line["topic"] == "affect"][-1][
+        "baseline"
+    ] == "measured"
+    assert lines_of(affectd(*command)) == lines
+
+
+def test_a_reader_that_leaves_early_causes_no_error(data):
+    command = f"{live.AFFECTD[0]} replay {data}/stress_predict/S02.zip --json | head -1"
+    result = subprocess.run(["bash", "-o", "pipefail", "-c", command], capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize(("recipe", "baseline"), [("default", "provisional"), ("paper", "unused")])
+def test_a_trained_bundle_recognises_a_new_simulated_person(cohort, tmp_path, recipe, baseline):
+    table = cohort.with_name(f"two-{recipe}.csv")
+    table.write_text(
+        "".join(row for row in cohort.read_text().splitlines(True) if "sim03" not in row)
+    )
+    result = affectd(
+        "train", table, "--out", tmp_path / "my lab", "--recipe", recipe, "--trees", 30
+    )
+    assert result.returncode == 0, result.stderr
+    assert "| arousal | fused | 2 | " in (tmp_path / "my lab" / "CARD.md").read_text()
+    bundle = load_bundle(tmp_path / "my lab")
+    assert (bundle.id, len(bundle.forests)) == ("my-lab", 6)
+
+    replay = ["replay", cohort.with_name("sim03.edf"), "--json", "--model", tmp_path / "my lab"]
+    affects = {
+        line["payload"]["end_s"]: line["payload"]
+        for line in lines_of(affectd(*replay))
+        if line["topic"] == "affect"
+    }
+    with cohort.open() as file:
+        trials = [row for row in csv.DictReader(file) if row["person"] == "sim03"][2:]
+    for trial in trials:
+        affect = affects[float(trial["end_s"])]
+        assert affect["baseline"] == baseline
+        assert all(affect[axis]["level"] == trial[axis] for axis in ("arousal", "valence"))
+
+
+def test_training_overwrites_nothing_unasked(cohort, tmp_path):
+    shutil.copytree(locate("demo"), tmp_path / "old")
+    assert "--force" in affectd("train", cohort, "--out", tmp_path / "old").stderr
+    (tmp_path / "old" / "thesis.txt").touch()
+    assert "other files" in affectd("train", cohort, "--out", tmp_path / "old", "--force").stderr
+    assert load_bundle(tmp_path / "old").id == "demo"
+
+
+def test_a_table_with_one_level_is_refused(cohort, tmp_path):
+    table = cohort.with_name("one-level.csv")
+    table.write_text(cohort.read_text().replace("low", "high"))
+    result = affectd("train", table, "--out", tmp_path / "b")
+    assert (result.returncode, "both a high and a low" in result.stderr) == (2, True)
+    assert not (tmp_path / "b").exists()
+
+
+def write_session(path, engine):
+    writer = SessionWriter(Header.of(path, engine, "P1", 0.0))
+    writer.append(list(play(person(21))))
+    writer.close()
+    return path
+
+
+def test_a_strangers_session_runs_its_bundle_only_when_told_to(tmp_path):
+    folder, proof = shutil.copytree(locate("demo"), tmp_path / "theirs"), tmp_path / "ran"
+    rewrite_forest(folder, f"open({str(proof)!r}, 'w').close()\ndef score(x): return 1".encode())
+    engine = engine_with(load_bundle(folder), model={"path": str(folder)})
+    session = write_session(tmp_path / "s.sqlite", engine)
+    proof.unlink()
+    refused = affectd("replay", session)
+    assert (refused.returncode, "--trust-bundle" in refused.stderr) == (2, True)
+    assert affectd("replay", session, "--model", "starter").returncode == 0
+    assert affectd("features", session).returncode == 0
+    assert not proof.exists()
+    assert affectd("replay", session, "--trust-bundle").returncode == 0
+    assert proof.exists()
+
+
+@pytest.mark.parametrize(
+    ("damage", "said"),
+    [
+        ("PRAGMA user_version = 99", "Upgrade affectd"),
+        ("PRAGMA application_id = 1", "not a session"),
+        ("DELETE FROM meta", "damaged"),
+        ("DELETE FROM streams", "damaged"),
+        ("UPDATE events SET data = x'00' WHERE n = 30", "damaged"),
+        ("UPDATE events SET time_s = 1e12 WHERE n = 30", "damaged"),
+        (None, "damaged"),
+    ],
+)
+def test_a_damaged_session_is_refused(tmp_path, damage, said):
+    session = write_session(tmp_path / "s.sqlite", engine_with())
+    if damage:
+        with closing(sqlite3.connect(session)) as db, db:
+            db.execute(damage)
+    else:
+        os.truncate(session, session.stat().st_size // 2)
+    result = affectd("replay", session)
+    assert (result.returncode, said in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        ("", 2, "COMMAND"),
+        ("run --config nowhere.toml", 2, "Cannot read the config nowhere.toml"),
+        ("run --model nowhere", 2, "not a bundle"),
+        ("replay nowhere.edf", 2, "nowhere.edf does not exist"),
+        ("features {junk}", 2, "Supported"),
+        ("replay {edf} --events {junk}", 2, "line 1 is not a JSON object"),
+        ("train {junk} --out {junk}.out", 2, "not a trial table"),
+        ("emulate --link-dir {junk}", 2, "junk"),
+        ("emulate --link-dir {junk}.d --fault cyton:silense", 2, "Did you mean silence"),
+        ("emulate {edf} --link-dir {junk}.d --arousal high", 2, "no mood"),
+        ("ctl mark lable=x", 2, "Did you mean label"),
+        ("ctl rating arousal=9", 2, "less than or equal to 5"),
+        ("ctl baseline", 1, "No broker answers"),
+    ],
+)
+def test_bad_input_gets_a_short_message_and_no_traceback(cohort, tmp_path, arguments, status, said):
+    (tmp_path / "junk").write_text("hello, world\n")
+    words = arguments.format(junk=tmp_path / "junk", edf=cohort.with_name("sim01.edf")).split()
+    result = affectd(*words, mqtt__port=live.free_port())
+    assert (result.returncode, result.stdout) == (status, "")
+    assert said in result.stderr
+    assert len(result.stderr.splitlines()) <= 3

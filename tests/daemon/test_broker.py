@@ -1,0 +1,187 @@
+import json
+import shutil
+import signal
+import socket
+import subprocess
+import time
+
+import psutil
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from tests import live
+from tests.conftest import require
+
+PASSWORD = "correct-horse-9"
+
+
+@pytest.mark.parametrize("broker", ["embedded", "mosquitto"])
+def test_requests_are_answered_once_and_bad_ones_get_an_error(lab, broker):
+    if broker == "mosquitto":
+        lab.mosquitto()
+        lab.listener().send("turn_end", "{}", retain=True).wait_for_publish()
+    lab.daemon()
+    client = lab.listener()
+    client.wait_online()
+    assert len(client.wait("info")["blendshapes"]) == 52
+    assert client.wait("session")["recording"] == "off"
+
+    assert client.ask("turn_end", id="once")["ok"]
+    assert "already" in client.ask("turn_end", id="once")["error"]
+    assert "Did you mean turn_end" in client.ask("turnend")["error"]
+    for payload, said in ((b"\xff{", "not a JSON object"), (b" " * 500_000, "limit")):
+        since_s = time.monotonic()
+        client.send("turn_end", payload)
+        assert said in client.wait("reply/turn_end", since_s=since_s)["error"]
+    assert client.ask("session_start", pseudonym="P07")["ok"]
+    assert lab.listener().wait("session")["pseudonym"] == "P07"
+    assert len(client.all("response")) == 1
+
+
+def test_a_flood_is_refused_and_no_hop_is_missed(lab):
+    lab.mosquitto()
+    lab.devices()
+    lab.daemon()
+    client = lab.listener()
+    first = client.wait("affect", lambda affect: affect["end_s"] > 1, live.START_S)
+    for n in range(900):
+        client.send("mark", json.dumps({"id": n, "label": "x"}))
+    assert "Too many mark" in client.wait("reply/mark", lambda reply: not reply["ok"])["error"]
+    assert client.ask("turn_end")["ok"]
+    last = client.next("affect")
+    live.wait_until(lambda: len(client.all("reply/mark")) == 900)
+    ends_s = [a["end_s"] for a in client.all("affect") if first["seq"] <= a["seq"] <= last["seq"]]
+    assert ends_s == [first["end_s"] + n / 2 for n in range(len(ends_s))]
+
+
+def test_a_broker_that_is_absent_or_restarted_costs_no_recording_and_replays_nothing(lab):
+    require(live.MOSQUITTO, "Mosquitto")
+    lab.devices()
+    lab.record()
+    daemon = lab.daemon(mqtt__host="127.0.0.1")
+    live.wait_until(lambda: daemon.output.count("streaming") == 2, live.START_S)
+    for _ in range(2):
+        time.sleep(3)
+        back = time.time()
+        with live.mosquitto(lab.port), live.Listener(lab.port) as client:
+            client.wait_online()
+            assert client.wait("session")["recording"] == "on"
+            client.next("affect")
+            assert min(affect["time"] for affect in client.all("affect")) > back - 1
+            last_s = client.all("affect")[-1]["end_s"]
+    assert daemon.stop() == 0
+    assert "No broker answers" in daemon.output
+    replay = live.affectd("replay", *lab.sessions()).stdout
+    assert len(replay.splitlines()) >= 2 * last_s > 10
+
+
+def test_a_stalled_broker_delivers_nothing_stale(lab):
+    broker = lab.mosquitto()
+    lab.daemon()
+    client = lab.listener()
+    client.wait("affect", timeout_s=live.START_S)
+    client.next("affect")
+    time.sleep(0.1)  # Between two hops.
+    broker.popen.send_signal(signal.SIGSTOP)
+    time.sleep(4)
+    back, back_s = time.time(), time.monotonic()
+    broker.popen.send_signal(signal.SIGCONT)
+    client.wait("affect", lambda affect: affect["time"] > back)
+    assert min(affect["time"] for affect in client.all("affect", back_s)) > back - 1
+
+
+def test_subscribers_see_lost_after_a_kill_and_offline_after_a_stop(lab):
+    lab.mosquitto()
+    client = lab.listener()
+    for number, state in ((signal.SIGKILL, "lost"), (signal.SIGTERM, "offline")):
+        daemon = lab.daemon()
+        client.next("affect", timeout_s=live.START_S)
+        daemon.stop(number)
+        client.wait("status", lambda status, state=state: status["state"] == state)
+        assert lab.listener().wait("status")["state"] == state
+    assert [s["state"] for s in client.all("status")] == ["online", "lost", "online", "offline"]
+
+
+def test_a_late_will_is_corrected(lab):
+    lab.mosquitto()
+    lab.daemon()
+    client = lab.listener()
+    client.wait_online()
+    client.client.publish(client.prefix + "status", '{"state": "lost"}', retain=True)
+    live.wait_until(lambda: [s["state"] for s in client.all("status")][-2:] == ["lost", "online"])
+
+
+def test_the_embedded_broker_is_on_loopback_and_closed_to_other_sites(lab):
+    ws_port = live.free_port()
+    daemon = lab.daemon(mqtt__ws_port=ws_port)
+    lab.listener().wait_online()
+    sockets = psutil.Process(daemon.popen.pid).net_connections()
+    listening = {tuple(sock.laddr) for sock in sockets if sock.status == "LISTEN"}
+    assert listening == {("127.0.0.1", lab.port), ("127.0.0.1", ws_port)}
+
+    def from_a_local_page(client):
+        client.ws_set_options(headers={"Origin": "http://localhost:8080"})
+
+    with live.Listener(ws_port, prepare=from_a_local_page, transport="websockets") as page:
+        assert page.ask("turn_end")["ok"]
+    address = f"ws://127.0.0.1:{ws_port}"
+    with pytest.raises(InvalidStatus, match="403"):
+        connect(address, origin="http://localhost.example", subprotocols=["mqtt"], proxy=None)
+
+
+def test_a_port_in_use_is_explained(lab):
+    with socket.create_server(("127.0.0.1", lab.port)):
+        result = live.affectd("run", **lab.settings)
+    assert (result.returncode, "mqtt.host" in result.stderr) == (1, True)
+
+
+@pytest.fixture
+def certificate(tmp_path):
+    require(shutil.which("openssl"), "openssl")
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=lab -addext"
+    arguments = [*command.split(), "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert]
+    subprocess.run(arguments, check=True, capture_output=True)
+    return cert, key
+
+
+@pytest.mark.parametrize("broker", ["embedded", "mosquitto"])
+def test_tls_and_passwords_work_and_the_password_is_written_nowhere(lab, certificate, broker):
+    cert, key = certificate
+    lab.settings |= {"mqtt__tls": "true", "mqtt__username": "lab", "mqtt__password": PASSWORD}
+    if broker == "embedded":
+        lab.settings |= {"mqtt__cert_file": cert, "mqtt__key_file": key}
+    else:
+        require(live.MOSQUITTO, "Mosquitto")
+        accounts = lab.folder / "passwords"
+        subprocess.run(["mosquitto_passwd", "-c", "-b", accounts, "lab", PASSWORD], check=True)
+        lab.mosquitto(f"certfile {cert}\nkeyfile {key}\npassword_file {accounts}")
+        lab.settings["mqtt__ca_file"] = cert
+    lab.record()
+    daemon = lab.daemon()
+
+    def prepare(client):
+        client.tls_set(cert)
+        client.username_pw_set("lab", PASSWORD)
+
+    client = lab.listener(prepare=prepare)
+    client.wait_online()
+    assert live.affectd("ctl", "turn_end", **lab.settings).returncode == 0
+    for wrong in ({"mqtt__password": "wrong"}, {"mqtt__password": "", "mqtt__username": ""}):
+        refused = live.affectd("ctl", "turn_end", **lab.settings | wrong)
+        assert (refused.returncode, "mqtt.username" in refused.stderr) == (1, True)
+    assert daemon.stop() == 0
+    assert len(client.all("response")) == 1
+    for text in (
+        daemon.output.encode(),
+        repr(client.heard).encode(),
+        lab.sessions()[0].read_bytes(),
+    ):
+        assert PASSWORD.encode() not in text
+
+
+def test_a_broker_with_an_untrusted_certificate_is_not_used(lab, certificate):
+    lab.mosquitto("certfile {}\nkeyfile {}\nallow_anonymous true".format(*certificate))
+    result = live.affectd("ctl", "baseline", mqtt__tls="true", **lab.settings)
+    assert (result.returncode, "not trusted" in result.stderr) == (1, True)

@@ -1,0 +1,143 @@
+import json
+import random
+import resource
+import shutil
+import signal
+import sqlite3
+import stat
+import time
+from contextlib import closing
+
+import pytest
+
+from edge.recordings.session import Session
+from firmware_bridge.samples import Block, Gap
+from tests import live
+
+ADDED_BY_THE_DAEMON = ("boot_id", "seq", "time", "compute_ms")
+
+
+def essence(messages):
+    return [
+        (topic, {key: value for key, value in body.items() if key not in ADDED_BY_THE_DAEMON})
+        for topic, body in messages
+        if topic != "status"
+    ]
+
+
+def replayed(path, *options):
+    result = live.affectd("replay", path, "--json", *options)
+    assert result.returncode == 0, result.stderr
+    return essence(
+        (line["topic"], line["payload"]) for line in map(json.loads, result.stdout.splitlines())
+    )
+
+
+def seconds_of_eeg(path):
+    events = list(Session(path).events())
+    assert not any(isinstance(event, Gap) for event in events)
+    return (
+        sum(len(e.values) for e in events if isinstance(e, Block) and e.stream.signal == "eeg")
+        / 125
+    )
+
+
+def test_each_session_is_a_private_file_that_replays_exactly(lab):
+    lab.devices()
+    lab.record()
+    daemon = lab.daemon()
+    client = lab.listener()
+    client.wait("affect", lambda affect: affect["end_s"] > 1, live.START_S)
+    began_s = time.monotonic()
+    client.ask("session_start", pseudonym="P07")
+    lab.inject("cyton:lost-packets=0.01@3+4", "shimmer3:burst=0.6@5+4")
+    client.ask("baseline")
+    client.next("affect", lambda affect: affect["state"], 60)
+    for verb in ("turn_start", "turn_end", "speech_start", "speech_end", "turn_end"):
+        client.ask(verb, text="Hello")
+        client.next("affect")
+    client.ask("rating", arousal=2, valence=4)
+    client.ask("session_end")
+    assert daemon.stop() == 0
+
+    before, named, after = lab.sessions()
+    assert [path.name.split("_")[0] for path in (before, named, after)] == [
+        "unnamed",
+        "P07",
+        "unnamed",
+    ]
+    assert sorted(named.parent.iterdir()) == sorted([before, named, after])
+    assert (stat.S_IMODE(named.stat().st_mode), Session(named).was_closed) == (0o600, True)
+    for path in (before, named, after):
+        assert replayed(path) == essence(Session(path).messages())
+
+    def estimates(messages):
+        return [body for topic, body in messages if topic in ("affect", "response")]
+
+    heard = estimates(essence(entry[1:] for entry in client.heard if entry[0] > began_s))
+    again = estimates(replayed(named))
+    assert again[-10:] == heard[heard.index(again[-10]) :][:10]
+    assert [body["state"] for body in again if "text" in body] == ["LAHV", "LAHV"]
+    otherwise = estimates(replayed(named, "--model", "starter"))
+    assert [body["state"] for body in otherwise if "text" in body] == [None, None]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_a_kill_all_but_the_last_second_opens(lab, seed):
+    lab.devices()
+    lab.record()
+    daemon = lab.daemon(shimmer__port="", window__hop_s=0.25)
+    client = lab.listener()
+    client.wait("affect", lambda affect: affect["end_s"] > 2, live.START_S)
+    time.sleep(random.Random(seed).random())
+    daemon.stop(signal.SIGKILL)
+    (path,) = lab.sessions()
+    assert {stat.S_IMODE(file.stat().st_mode) for file in path.parent.iterdir()} == {0o600}
+    assert seconds_of_eeg(path) > client.all("affect")[-1]["end_s"] - 1
+    assert "was not closed" in live.affectd("replay", path).stderr
+
+
+def recording_is(client, state):
+    return client.next("health", lambda health: health["recording"]["state"] == state)["recording"]
+
+
+@pytest.mark.parametrize("trouble", ["full", "locked"])
+def test_a_disk_in_trouble_is_reported_stops_nothing_and_loses_nothing(lab, trouble):
+    lab.devices()
+    lab.record()
+    daemon = lab.daemon(shimmer__port="")
+    client = lab.listener()
+    client.wait("affect", lambda affect: affect["end_s"] > 1, live.START_S)
+    with closing(sqlite3.connect(lab.sessions()[0])) as other:
+        if trouble == "full":
+            resource.prlimit(daemon.popen.pid, resource.RLIMIT_FSIZE, (4096, -1))
+        else:
+            other.execute("BEGIN EXCLUSIVE")
+        assert "Cannot write to" in recording_is(client, "failed")["problem"]
+        assert client.ask("turn_end")["ok"]
+        assert client.all("session")[-1]["recording"] == "failed"
+        time.sleep(2)
+        resource.prlimit(daemon.popen.pid, resource.RLIMIT_FSIZE, (-1, -1))
+    assert recording_is(client, "on")["dropped_events"] == 0
+    end_s = client.next("affect")["end_s"]
+    assert daemon.stop() == 0
+    assert seconds_of_eeg(lab.sessions()[0]) >= end_s - 0.1
+    assert replayed(lab.sessions()[0]) == essence(Session(lab.sessions()[0]).messages())
+
+
+def test_a_session_file_that_is_deleted_is_reported(lab):
+    lab.record()
+    lab.daemon()
+    client = lab.listener()
+    client.wait("health", timeout_s=live.START_S)
+    shutil.rmtree(lab.folder / "sessions")
+    assert "deleted" in recording_is(client, "failed")["problem"]
+    client.ask("session_start", pseudonym="again")
+    recording_is(client, "on")
+    assert Session(lab.sessions()[0]).pseudonym == "again"
+
+
+def test_a_folder_that_can_never_work_stops_the_start(lab):
+    (lab.folder / "file").touch()
+    result = live.affectd("run", recording__dir=lab.folder / "file", **lab.settings)
+    assert (result.returncode, "Set recording.dir" in result.stderr) == (2, True)
