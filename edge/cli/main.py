@@ -18,6 +18,7 @@ COMMANDS = {
     "replay": "put recordings or a session through the engine at full speed",
     "features": "print each window's features as CSV",
     "train": "fit forests to trial tables and write a bundle",
+    "export": "write a session as BDF+ and CSV tables",
     "ctl": "send a request to a running daemon",
 }
 _INTERRUPTED = 130

@@ -1,0 +1,70 @@
+"""Writes a session's files into a folder: all of them or none, and for their owner only."""
+
+import logging
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+from edge.errors import InputError
+from edge.recordings.export.bdf import export_bdf
+from edge.recordings.export.tables import export_ratings, export_signals, export_turns
+from edge.recordings.export.turns import turns_of
+from edge.recordings.export.windows import export_windows
+from edge.recordings.session import Session
+from edge.recordings.session_signals import survey
+
+log = logging.getLogger(__name__)
+
+FILES = ("windows.csv", "turns.csv", "ratings.csv", "session.bdf", "signals.csv")
+
+
+def export_session(session: Session, folder: Path, *, replace: bool) -> list[Path]:
+    targets = [folder / name for name in FILES]
+    _check(session, targets, replace)
+    found = survey(session)
+    turns = turns_of(found)
+    writers: dict[str, Callable[[IO[Any]], None]] = {
+        "windows.csv": lambda file: export_windows(file, session),
+        "turns.csv": lambda file: export_turns(file, found, turns),
+        "ratings.csv": lambda file: export_ratings(file, found),
+        "session.bdf": lambda file: export_bdf(file, found, turns),
+        "signals.csv": lambda file: export_signals(file, found),
+    }
+    with _scratch_in(folder) as scratch:
+        for name in FILES:
+            log.info("Writing %s.", name)
+            with _private(Path(scratch, name)) as file:
+                writers[name](file)
+        _check(session, targets, replace)  # A long export leaves time for another to finish.
+        for target in targets:
+            Path(scratch, target.name).replace(target)
+    return targets
+
+
+def _check(session: Session, targets: list[Path], replace: bool) -> None:
+    for target in filter(os.path.lexists, targets):
+        if target.is_dir() or target.resolve() == session.path.resolve():
+            raise InputError(f"{target} is in the way. Move it, or choose another --out.")
+        if not replace:
+            raise InputError(
+                f"{target} exists. Choose another --out, or add --force to replace it."
+            )
+
+
+def _scratch_in(folder: Path) -> tempfile.TemporaryDirectory[str]:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return tempfile.TemporaryDirectory(prefix=".export-", dir=folder)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {folder}: {error.strerror}. Give --out a folder you may write to."
+        ) from None
+
+
+def _private(path: Path) -> IO[Any]:
+    path.touch(mode=0o600)
+    if path.suffix == ".csv":
+        return path.open("w", encoding="utf-8", errors="replace", newline="")
+    return path.open("wb")
