@@ -1,5 +1,7 @@
 """Small recordings written for a test, and ways to look at what is read from them."""
 
+import struct
+
 import edfio
 import numpy as np
 import pytest
@@ -49,14 +51,78 @@ def discontinuous(onsets, kind=edfio.EdfSignal):
     return content
 
 
-def streams(path):
-    return {track.stream.signal: track.stream for track in read_recording(path).tracks}
+def plain(columns):
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
 
 
-def samples(path):
+def brainflow(slots, times_s=None, marks=None):
+    """A Cyton's rows for these sample numbers, each channel holding its number and a half."""
+    times_s = slots / 250 if times_s is None else times_s
+    rows = (
+        [
+            n % 256,
+            *[n + 0.5] * 8,
+            0,
+            0,
+            0,
+            192,
+            *[0] * 9,
+            START_MS / 1000 + s,
+            (marks or {}).get(n, 0),
+        ]
+        for n, s in zip(slots.tolist(), times_s.tolist(), strict=True)
+    )
+    return "".join("\t".join(map(str, row)) + "\n" for row in rows)
+
+
+def gui(*rows, **options):
+    names = ["Sample Index", *(f"EXG Channel {n}" for n in range(8)), *["Other"] * 13]
+    header = "%OpenBCI Raw EXG Data\n%Number of channels = 8\n%Sample Rate = 250 Hz\n"
+    header += ", ".join([*names, "Timestamp", "Marker Channel\n"])
+    return header + brainflow(*rows, **options).replace("\t", ", ")
+
+
+def xdf_stream(kind, rate_hz, times_s, channels):
+    """The header and the chunks of a stream in which each sample holds its number, from 1."""
+    described = "".join(
+        f"<channel><label>{a}</label><unit>{b}</unit></channel>" for a, b in channels
+    )
+    yield (
+        2,
+        (
+            f"<info><name>{kind}</name><type>{kind}</type><nominal_srate>{rate_hz}</nominal_srate>"
+            f"<channel_count>{len(channels)}</channel_count><channel_format>float32</channel_format>"
+            f"<desc><channels>{described}</channels></desc></info>"
+        ).encode(),
+    )
+    for start in range(0, len(times_s), 50):
+        rows = [
+            struct.pack(f"<Bd{len(channels)}f", 8, time_s, *[n] * len(channels))
+            for n, time_s in enumerate(times_s[start : start + 50], start + 1)
+        ]
+        yield 3, struct.pack("<BI", 4, len(rows)) + b"".join(rows)
+
+
+def xdf(*streams):
+    chunks = [(1, b"<info><datetime>2023-11-14T23:13:20+0100</datetime></info>")]
+    for number, stream in enumerate(streams, 1):
+        chunks += [(tag, struct.pack("<I", number) + content) for tag, content in stream]
+    return b"XDF:" + b"".join(struct.pack("<BIH", 4, len(c) + 2, tag) + c for tag, c in chunks)
+
+
+def markers(*file):
+    return [(round(marker.time_s, 3), marker.label) for marker in read_recording(*file).markers]
+
+
+def streams(*file):
+    return {track.stream.signal: track.stream for track in read_recording(*file).tracks}
+
+
+def samples(*file):
     """Every track played to its end, checked against what a Track promises."""
     result = {}
-    for track in read_recording(path).tracks:
+    for track in read_recording(*file).tracks:
         chunks = list(track.chunks())
         for chunk in chunks:
             assert chunk.dtype == np.float64

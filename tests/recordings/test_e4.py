@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import skew
 
 from edge.recordings.read import read_recording
-from tests.recordings.files import e4, refusal, samples, streams, write
+from tests.recordings.files import e4, markers, refusal, samples, streams, write
 
 BVP, EDA = e4(64, [-1.5, 2.25]), e4(4, [0.622764, 0.759875])
 
@@ -100,3 +100,15 @@ def test_zip_cut_short_is_called_damaged(tmp_path):
     path = zipped(tmp_path / "session.zip", {"BVP.csv": BVP})
 
     assert "damaged or cut short" in refusal(write(path, path.read_bytes()[:-30]))
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [("", []), ("1644227576.25\r\n1644227580\r\n", [(2.25, "tag"), (6, "tag")])],
+)
+def test_button_presses_are_markers(tmp_path, tags, expected):
+    write(tmp_path / "EDA.csv", e4(4, [1, 2]))
+    write(tmp_path / "tags.csv", tags)
+
+    assert markers(tmp_path) == expected
+    assert read_recording(tmp_path).started_at == 1_644_227_574

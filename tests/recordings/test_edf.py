@@ -153,3 +153,24 @@ def test_unusable_file_is_refused_without_naming_the_patient(path, content, caus
 
     assert cause in message
     assert PATIENT not in message
+
+
+def test_annotations_are_markers_where_pyedflib_finds_them(data):
+    path = data / "devices/subsecond.edf"
+    with pyedflib.EdfReader(str(path)) as file:
+        onsets_s, _, texts = file.readAnnotations()
+    found = read_recording(path).markers
+
+    assert [marker.label for marker in found] == list(texts)
+    assert [marker.time_s for marker in found] == pytest.approx(onsets_s, abs=1e-6)
+
+
+def test_biosemi_status_channel_gives_its_trigger_codes(tmp_path):
+    codes = np.zeros(400, np.int32) + 0x100000
+    codes[150:160] += 12
+    status = edfio.BdfSignal.from_digital(codes, 100, label="Status")
+    path = write(tmp_path / "a", edf(signal("Cz", kind=edfio.BdfSignal), status))
+
+    assert [(marker.time_s, marker.label) for marker in read_recording(path).markers] == [
+        (1.5, "12")
+    ]

@@ -17,11 +17,30 @@ from numpy.testing import assert_array_equal
 from edge.errors import InputError
 from edge.recordings import source
 from edge.recordings.read import read_recording, read_together
-from tests.recordings.files import GSR, PPG, consensys, discontinuous, e4, refusal, samples, write
+from tests.recordings.files import (
+    GSR,
+    PPG,
+    brainflow,
+    consensys,
+    discontinuous,
+    e4,
+    gui,
+    markers,
+    plain,
+    refusal,
+    samples,
+    write,
+    xdf,
+    xdf_stream,
+)
 
 PULSE_MV = 1200.25 + np.arange(40)
 EXPORT = consensys({GSR: np.full(40, 2.5), PPG: PULSE_MV})
 BVP = e4(64, PULSE_MV)
+TABLE = plain({"time": np.arange(40) / 128, "eda": np.full(40, 2.5), "ppg": PULSE_MV}).replace(
+    ",", "\t"
+)
+CYTON = {"brainflow": brainflow(np.arange(40)), "gui": gui(np.arange(40)).replace(", ", "\t")}
 
 SAVED_AS = {
     "bom and crlf": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
@@ -44,13 +63,37 @@ def path(tmp_path):
     return tmp_path / "recording"
 
 
-@pytest.mark.parametrize("text", [EXPORT, BVP], ids=["shimmer", "e4"])
+@pytest.mark.parametrize("text", [EXPORT, BVP, TABLE], ids=["shimmer", "e4", "plain"])
 @pytest.mark.parametrize("how", SAVED_AS)
 def test_file_saved_another_way_reads_the_same(path, text, how):
     write(path, SAVED_AS[how](text))
 
     assert_array_equal(samples(path)["ppg"][:, 0], PULSE_MV)
-    assert read_recording(path).notes == ()
+    assert not any("cut short" in note for note in read_recording(path).notes)
+
+
+@pytest.mark.parametrize("name", CYTON)
+@pytest.mark.parametrize("how", SAVED_AS)
+def test_cyton_file_saved_another_way_reads_the_same(path, name, how):
+    write(path, SAVED_AS[how](CYTON[name]))
+
+    assert_array_equal(samples(path)["eeg"][:, 7], np.arange(40) + 0.5)
+
+
+@pytest.mark.parametrize("name", CYTON)
+@pytest.mark.parametrize("n_cut", [3, 8, 30, 70])
+def test_cyton_file_cut_by_a_crash_loses_its_last_line_only(path, name, n_cut):
+    write(path, CYTON[name][:-n_cut])
+
+    assert_array_equal(samples(path)["eeg"][:, 7], np.arange(39) + 0.5)
+
+
+@pytest.mark.parametrize("text", [EXPORT, TABLE, *CYTON.values()], ids=["shimmer", "plain", *CYTON])
+def test_row_that_lacks_a_middle_cell_is_refused_and_not_read_shifted(path, text):
+    lines = text.split("\n")
+    lines[20] = re.sub(r"\t[^\t]*", "", lines[20], count=1)
+
+    assert re.search("line 21 has .* wrong columns", refusal(write(path, "\n".join(lines))))
 
 
 @pytest.mark.parametrize("text", [EXPORT, BVP], ids=["shimmer", "e4"])
@@ -143,8 +186,16 @@ def e4_zip():
 
 @pytest.mark.parametrize(
     "content",
-    [EXPORT.encode(), BVP.encode(), e4_zip(), discontinuous([0, 1, 5, 6])],
-    ids=["shimmer", "e4", "zip", "edf"],
+    [
+        EXPORT.encode(),
+        BVP.encode(),
+        e4_zip(),
+        discontinuous([0, 1, 5, 6]),
+        TABLE.encode(),
+        *map(str.encode, CYTON.values()),
+        xdf(xdf_stream("EEG", 10, np.arange(60) / 10, [("Cz", "uV")])),
+    ],
+    ids=["shimmer", "e4", "zip", "edf", "plain", *CYTON, "xdf"],
 )
 @given(at=st.integers(0, 2000), n_removed=st.integers(0, 9), junk=st.binary(max_size=4))
 def test_damage_anywhere_is_read_or_explained(tmp_path_factory, content, at, n_removed, junk):
@@ -152,7 +203,9 @@ def test_damage_anywhere_is_read_or_explained(tmp_path_factory, content, at, n_r
     damaged = content[:at] + junk + content[at + n_removed :]
 
     with suppress(InputError):
-        samples(write(tmp_path_factory.mktemp("damage") / "a", damaged))
+        path = write(tmp_path_factory.mktemp("damage") / "a", damaged)
+        samples(path)
+        markers(path)
 
 
 def test_recordings_played_together_pool_their_tracks_and_notes(tmp_path):

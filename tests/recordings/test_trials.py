@@ -82,6 +82,8 @@ def test_table_saved_another_way_reads_the_same(read, text):
         (HEADER + "P1,a.edf,0,9,film,,happy", "valence 'happy' is not a label"),
         (HEADER + "P1,a.edf,0,9,5,film,4,2", "line 2 has 8 cells"),
         (HEADER + "P1,a.edf,0,9,film,5,\nP1,b.csv,0,9,film,1,", "line 3: arousal is low, but high"),
+        (HEADER + "P1,a.edf,0,9,high,low", "line 2 has 6 cells"),
+        (HEADER + ROWS + "P1,a.edf,0,9,film,low", "line 4 has 6 cells"),
         (HEADER + ROWS + "p1,a.edf,0,9,film,,", "person 'p1' is 'P1'"),
     ],
 )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from edge.errors import InputError
@@ -22,8 +22,9 @@ _ROLES = {
     "eda": re.compile(r"eda|gsr|(skin_)?conductance"),
     _UNNAMED: re.compile(r"(eeg|exg|ch|channel|eeg_ch(annel)?)_?\d+"),
 }
-_BRACKETED = re.compile(r"(.+?)\s*[(\[](.*)[)\]]")
-_SUFFIXED = re.compile(r"(.+?)(?:[\s_]+in)?[\s_/]+([^\s_/]+)")
+# Neither matches a whole header that was split at the wrong separator.
+_BRACKETED = re.compile(r"([^,;|\t]+?)\s*[(\[]([^,;|\t]*)[)\]]")
+_SUFFIXED = re.compile(r"([^,;|\t]+?)(?:[ _]+in)?[ _/]+([^,;|\s_/]+)")
 _POSITION = re.compile(r"#([1-9]\d{0,3})")
 
 
@@ -42,17 +43,7 @@ def find_fields(source: Source, options: Options) -> tuple[Table, list[Field], l
     used = [entry for entry in entries if entry.column != UNUSED]
     if used and all(_POSITION.fullmatch(entry.column) for entry in used):
         return _by_position(source, used)
-    names = {key(entry.column) for entry in used}
-
-    def is_header(cells: list[str]) -> bool:
-        if names:
-            return any(names & {key(cell), key(_split(cell)[0])} for cell in cells)
-        roles = {role for role, _ in map(_obvious, cells)}
-        # A title such as "Participant,P3" is not a header.
-        is_plausible = "time" in roles or None not in roles or options.columns is not None
-        return is_plausible and any(role and signal_of(role) for role in roles)
-
-    if not (table := find_table(source, is_header)):
+    if not (table := _under_header(source, used, is_promised=options.columns is not None)):
         return None
     header = table.header
     table, units = _below_units(table)
@@ -68,6 +59,30 @@ def find_fields(source: Source, options: Options) -> tuple[Table, list[Field], l
     fields, notes = _with_sites(fields, options, source)
     _check(table, fields)
     return table, fields, notes
+
+
+def _under_header(source: Source, used: Sequence[Mapped], is_promised: bool) -> Table | None:
+    """A line that has all that is needed comes first, since a title may name a sensor too."""
+    wanted = {key(entry.column) for entry in used if not _POSITION.fullmatch(entry.column)}
+
+    def names(cells: list[str]) -> set[str]:
+        return {key(name) for cell in cells for name in (cell, _split(cell)[0])}
+
+    def roles(cells: list[str]) -> set[str | None]:
+        """Empty unless one is a signal."""
+        found = {role for role, _ in map(_obvious, cells)}
+        return found if any(role and signal_of(role) for role in found) else set()
+
+    tests: list[Callable[[list[str]], object]]
+    if wanted:
+        tests = [lambda cells: wanted <= names(cells), lambda cells: wanted & names(cells)]
+    else:
+        tests = [
+            lambda cells: "time" in roles(cells),
+            lambda cells: roles(cells) and None not in roles(cells),
+            lambda cells: roles(cells) and is_promised,
+        ]
+    return next(filter(None, (find_table(source, test) for test in tests)), None)
 
 
 def _obvious(cell: str) -> tuple[str | None, str]:

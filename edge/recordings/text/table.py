@@ -92,7 +92,7 @@ class Table:
         return cells + [""] * (len(self.header) - len(cells))
 
 
-def find_table(source: Source, is_header: Callable[[list[str]], bool]) -> Table | None:
+def find_table(source: Source, is_header: Callable[[list[str]], object]) -> Table | None:
     """The table under the first line that, split at one of the usual separators, is a header."""
     for line, text in enumerate(top_lines(source), 1):
         for separator in _SEPARATORS:
