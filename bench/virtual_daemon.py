@@ -1,0 +1,62 @@
+"""The real daemon, told the time and stepped by hand, with a list in place of its broker."""
+
+import contextlib
+import json
+import time
+from types import SimpleNamespace
+from unittest import mock
+
+from edge.cli.run import engine_for
+from edge.daemon import link, loop, recorder
+
+_clock = SimpleNamespace(**{**vars(time), "now_s": 0.0, "monotonic": lambda: _clock.now_s})
+
+
+def _refuse(constant):
+    raise ValueError(f"{constant} was published.")
+
+
+class SteppedDaemon(contextlib.ExitStack):
+    """A context manager. This class does the waiting of the loop and of the recorder's thread."""
+
+    def __init__(self, config):
+        super().__init__()
+        for module in (link, loop, recorder):
+            self.enter_context(mock.patch.object(module, "time", _clock))
+        self._prefix = config.topic_prefix
+        self._engine = engine_for(config)
+        self._engine.extractor.warm_up()
+        self._daemon = loop.Daemon(self._engine)
+        self._published = []
+        self._commit_s = _clock.now_s = 0.0
+        broker = SimpleNamespace(publish=self._publish)
+        broker.unsubscribe = lambda _topic: self._daemon._link._flush(broker)
+        self._daemon._link._client = broker
+        if self._daemon._recorder:
+            self._daemon._recorder.begin(self._engine, None)
+            self.callback(self._daemon._recorder._finish)
+            self.callback(self._daemon._recorder._write_some)
+        self._daemon._tick(0.0)
+
+    def step(self, now_s, events, requests=()):
+        """Hands over a batch and any (verb, fields). Returns (when, topic, message) since last."""
+        daemon = self._daemon
+        while self._engine.wake_s <= now_s:
+            _clock.now_s = self._engine.wake_s
+            daemon._tick(_clock.now_s)
+        _clock.now_s = now_s
+        daemon._on_batch(events)
+        for verb, fields in requests:
+            daemon._on_request(verb, json.dumps(fields).encode())
+        while not daemon._inbox.empty():
+            for event in daemon._inbox.get():
+                daemon._feed(event)
+        if daemon._recorder and now_s >= self._commit_s:
+            daemon._recorder._write_some()
+            self._commit_s = now_s + recorder.COMMIT_S
+        published, self._published = self._published, []
+        return published
+
+    def _publish(self, topic, payload, _qos, _retain):
+        message = json.loads(payload, parse_constant=_refuse)
+        self._published.append((_clock.now_s, topic.removeprefix(self._prefix), message))
