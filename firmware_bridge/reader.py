@@ -29,6 +29,13 @@ class Connection:
     """The period of the device's counter, or None if it has none."""
     firmware: str | None = None
     battery_v: float | None = None
+    low_battery_v: float = 0.0
+
+    @property
+    def battery_problem(self) -> str | None:
+        if self.battery_v is None or self.battery_v >= self.low_battery_v:
+            return None
+        return f"The battery is low ({self.battery_v:.2f} V). Charge it before the next session."
 
 
 class Driver(Protocol):
@@ -121,9 +128,11 @@ class DeviceReader:
             is_last = self._stopping.is_set()
             rows = self._driver.read()
             now_s = time.monotonic()
+            if rows.battery_v is not None:
+                connection = replace(connection, battery_v=rows.battery_v)
             if len(rows):
                 heard_s = now_s
-                change = self._change("streaming", connection=connection)
+                change = self._change("streaming", connection.battery_problem, connection)
                 self._send([*change, *timeline.feed(rows, now_s)])
             elif now_s - heard_s > SILENT_S:
                 change = self._change("silent", self._driver.silence_problem, connection)
@@ -135,11 +144,12 @@ class DeviceReader:
         self, link: Link, problem: str | None = None, connection: Connection | None = None
     ) -> list[DeviceEvent]:
         """The new state, or nothing if it is the old one."""
-        if self._state and (self._state.link, self._state.problem) == (link, problem):
+        old, battery_v = self._state, connection.battery_v if connection else None
+        if old and (old.link, old.problem, old.battery_v) == (link, problem, battery_v):
             return []
         state = DeviceState(self._driver.device, time.monotonic(), link, problem)
         if connection:
-            state = replace(state, firmware=connection.firmware, battery_v=connection.battery_v)
+            state = replace(state, firmware=connection.firmware, battery_v=battery_v)
         self._state = state
         return [state]
 

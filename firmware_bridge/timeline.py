@@ -31,6 +31,8 @@ class Rows:
     steps: Ints
     """Sample periods since the row before, as far as the device's counter shows: 1 if none lost."""
     values: Floats
+    battery_v: float | None = None
+    """A reading that came among the samples."""
 
     def __len__(self) -> int:
         return len(self.steps)

@@ -3,16 +3,19 @@
 import threading
 from collections.abc import Sequence
 
-from firmware_bridge.cyton import protocol
+import numpy as np
+
+from firmware_bridge.cyton import impedance, protocol
 from firmware_bridge.errors import BridgeError
 from firmware_bridge.pins import pin_of_site
 from firmware_bridge.port import Port
 from firmware_bridge.reader import Connection
-from firmware_bridge.samples import Device, Stream
+from firmware_bridge.samples import Device, Floats, Stream
 from firmware_bridge.timeline import Rows
 
 _RESET_TIMEOUT_S = 3.0
 _REPLY_TIMEOUT_S = 1.5
+_TONE_SETTLE_S, _TONE_S, _TONE_TIMEOUT_S = 0.2, 0.8, 4.0
 
 
 class CytonDriver:
@@ -31,6 +34,8 @@ class CytonDriver:
         self._stream = Stream("eeg", rate_hz, tuple(pins), protocol.rails_uv(gain))
         self._pattern, self._pins, self._daisy, self._gain = port, [*pins.values()], daisy, gain
         self._open: tuple[Port, protocol.CytonDecoder] | None = None
+        self._owed: list[bytes] = []
+        """Commands that undo a measurement of impedance."""
 
     def connect(self, cancel: threading.Event) -> Connection:
         port = Port(self._pattern, cancel)
@@ -54,10 +59,52 @@ class CytonDriver:
         port, decoder = self._open
         return decoder.feed(port.read())
 
+    def impedance_kohm(self, site: str) -> float:
+        """Measures one electrode, in about a second; infinite if it is open.
+
+        Call it between `connect` and `close`. It ends the stream of EEG. If it is cancelled or
+        fails, `close` turns the current off and restores the channel.
+        """
+        assert self._open
+        port, pin = self._open[0], self._pins[self._stream.channels.index(site)]
+        self._owed = [
+            protocol.lead_off_command(pin, on=False),
+            protocol.gain_command(pin, self._gain),
+        ]
+        _set(
+            port,
+            protocol.gain_command(pin, impedance.GAIN, srb2=False),
+            protocol.lead_off_command(pin, on=True),
+        )
+        times_s, values_uv = self._record_tone(port, pin)
+        _set(port, *self._owed)
+        self._owed = []
+        return impedance.from_tone_kohm(times_s, values_uv, daisy=self._daisy)
+
     def close(self) -> None:
         if self._open:
-            self._open[0].close(protocol.STOP)
-            self._open = None
+            self._open[0].close(b"".join([protocol.STOP, *self._owed]))
+            self._open, self._owed = None, []
+
+    def _record_tone(self, port: Port, pin: int) -> tuple[Floats, Floats]:
+        decoder = protocol.CytonDecoder([pin], daisy=self._daisy, gain=impedance.GAIN)
+        rate_hz, parts = self._stream.rate_hz, []
+        port.write(protocol.START)
+        for data in port.listen(_TONE_TIMEOUT_S):
+            parts.append(decoder.feed(data))
+            if sum(map(len, parts)) >= (_TONE_SETTLE_S + _TONE_S) * rate_hz:
+                settled = slice(round(_TONE_SETTLE_S * rate_hz), None)
+                times_s = np.concatenate([rows.steps for rows in parts]).cumsum() / rate_hz
+                values_uv = np.concatenate([rows.values[:, 0] for rows in parts])
+                return times_s[settled], values_uv[settled]
+        raise BridgeError(self.silence_problem)
+
+
+def _set(port: Port, *commands: bytes) -> None:
+    """The board confirms a setting only while it is not streaming."""
+    port.write(protocol.STOP)
+    for command in commands:
+        _ask(port, command, b"Success", _REPLY_TIMEOUT_S)
 
 
 def _ask(port: Port, command: bytes, expected: bytes, timeout_s: float) -> bytes:

@@ -3,9 +3,9 @@
 import itertools
 import math
 
-from firmware_bridge.cyton import protocol
+from firmware_bridge.cyton import impedance, protocol
 from firmware_bridge.emulation.device import EmulatedDevice
-from firmware_bridge.emulation.faults import CYTON
+from firmware_bridge.emulation.faults import CYTON, POOR_CONTACT_KOHM
 from firmware_bridge.emulation.playback import Inputs, Playback
 from firmware_bridge.emulation.tape import ABSENT
 
@@ -15,6 +15,8 @@ _PINS_OFF, _PINS_ON = b"12345678qwertyui", b"!@#$%^&*QWERTYUI"
 _RADIO_STATUS = b"\xf0\x07"
 _LYING_FLAT = bytes.fromhex("0010 0020 1f40")
 _UNPLUGGED = [ABSENT] * 16
+CONTACT_KOHM = tuple(5 + pin / 2 for pin in range(16))
+"""Each electrode's impedance while nothing is wrong with it."""
 
 
 class CytonEmulator(EmulatedDevice):
@@ -24,6 +26,7 @@ class CytonEmulator(EmulatedDevice):
         self._has_daisy = self._uses_daisy = daisy
         self._counts_per_uv: list[float] = []
         self._is_on: list[bool] = []
+        self._driven_pins: set[int] = set()
         self._default_channels()
         self._inputs: Inputs = iter(())
         self._row: list[float] | None = None
@@ -75,6 +78,9 @@ class CytonEmulator(EmulatedDevice):
         if not is_sound or int(digits[1:2]) >= len(protocol.GAINS):
             return b"Failure: malformed channel command"
         if command[:1] == b"z":
+            self._driven_pins.discard(pin)
+            if digits[1:] == b"1":
+                self._driven_pins.add(pin)
             return b"Success: Lead off set for %d" % (pin + 1)
         self._is_on[pin] = digits[:1] == b"0"
         self._counts_per_uv[pin] = 1 / protocol.uv_per_count(protocol.GAINS[int(digits[1:2])])
@@ -121,6 +127,7 @@ class CytonEmulator(EmulatedDevice):
     def _reset(self) -> None:
         self._stop_stream()
         self._default_channels()
+        self._driven_pins.clear()
         self._uses_daisy = self._finds_daisy
 
     def _default_channels(self) -> None:
@@ -142,10 +149,35 @@ class CytonEmulator(EmulatedDevice):
         self._n_packets, self._counter = self._n_packets + 1, (counter + 1) % 256
         if self._row is None:
             return b""
-        row = _UNPLUGGED if "electrodes-off" in self._faults else self._row
+        row = self._at_the_pins(self._row) if self._faults or self._driven_pins else self._row
         pins = range(8, 16) if self._uses_daisy and is_even else range(8)
         eeg = b"".join(self._count(pin, row[pin]).to_bytes(3, signed=True) for pin in pins)
         return bytes([protocol.HEADER, counter]) + eeg + self._aux_and_footer()
+
+    def _at_the_pins(self, scalp_uv: list[float]) -> list[float]:
+        if "electrodes-off" in self._faults:
+            return _UNPLUGGED
+        row = list(scalp_uv)
+        for pin in self._driven_pins:
+            row[pin] += self._tone_uv(pin)
+        for pin in self._pins_with("loose-electrode"):
+            row[pin] = ABSENT
+        return row
+
+    def _pins_with(self, kind: str) -> list[int]:
+        return [int(fault.choice) - 1 for _, fault in self._running if fault.kind == kind]
+
+    def _tone_uv(self, pin: int) -> float:
+        kohm = CONTACT_KOHM[pin]
+        if pin in self._pins_with("poor-contact"):
+            kohm = POOR_CONTACT_KOHM
+        elif "impedance" in self._faults:
+            kohm = self._faults["impedance"].amount
+        # With a Daisy, a packet holds the mean of the last two samples.
+        samples = range(self._n_packets - self._uses_daisy, self._n_packets + 1)
+        step = 2 * math.pi * impedance.DRIVE_HZ / protocol.PACKET_RATE_HZ
+        wave = sum(math.sin(step * sample) for sample in samples) / len(samples)
+        return impedance.DRIVE_NA * (kohm + impedance.SERIES_KOHM) * wave
 
     def _count(self, pin: int, uv: float) -> int:
         if not self._is_on[pin]:

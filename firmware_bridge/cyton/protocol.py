@@ -34,9 +34,19 @@ def rails_uv(gain: int) -> tuple[float, float]:
     return MIN_COUNT * uv_per_count(gain), MAX_COUNT * uv_per_count(gain)
 
 
-def gain_command(pin: int, gain: int) -> bytes:
+def gain_command(pin: int, gain: int, *, srb2: bool = True) -> bytes:
     """Leaves the channel's other settings as after a reset: on, in the bias, against SRB2."""
-    return b"x%c0%d0110X" % (PIN_LETTERS[pin], GAINS.index(gain))
+    return b"x%c0%d01%d0X" % (PIN_LETTERS[pin], GAINS.index(gain), srb2)
+
+
+def lead_off_command(pin: int, *, on: bool) -> bytes:
+    """The test current at the channel's N input, which is where its electrode is."""
+    return b"z%c0%dZ" % (PIN_LETTERS[pin], on)
+
+
+def pin_label(pin: int) -> str:
+    """As printed beside the header. The Daisy's numbers start again from 1."""
+    return f"{'Daisy ' if pin >= 8 else ''}N{pin % 8 + 1}P"
 
 
 def firmware_of(banner: bytes) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from firmware_bridge.errors import BridgeError
 
 CYTON, SHIMMER = "cyton", "shimmer3"
+POOR_CONTACT_KOHM = 1200
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,11 @@ def _share(description: str, device: str | None = None) -> _Kind:
     return _Kind(description, device, 0.02, (0, 1))
 
 
+def _at_pin(description: str) -> _Kind:
+    pins = tuple(str(pin) for pin in range(1, 17))
+    return _Kind(f"the electrode at this pin {description}", CYTON, "3", choices=pins)
+
+
 _KINDS = {
     "lost-bytes": _share("a byte is missing from this share of packets"),
     "extra-bytes": _share("a stray byte enters this share of packets"),
@@ -42,6 +48,9 @@ _KINDS = {
     "streaming": _Kind("the device is already streaming, for a client that has gone"),
     "drift": _Kind("the device's clock is fast by so many ppm", None, 1000, (-50_000, 50_000)),
     "electrodes-off": _Kind("EEG is railed; skin conductance is open and the pulse flat"),
+    "loose-electrode": _at_pin("is off, so its channel is railed"),
+    "poor-contact": _at_pin(f"has {POOR_CONTACT_KOHM} kilohms"),
+    "impedance": _Kind("every electrode has so many kilohms", CYTON, 200, (0, 10_000)),
     "footer": _Kind(
         "packets end in another footer", CYTON, "c1", choices=("c1", "c2", "c3", "c4", "c5", "c6")
     ),

@@ -1,5 +1,6 @@
 """A Shimmer3 or Shimmer3R GSR+ on a Bluetooth serial port."""
 
+import math
 import threading
 
 from firmware_bridge.errors import BridgeError
@@ -21,7 +22,7 @@ class ShimmerDriver:
     device: Device = "shimmer"
     silence_problem = "The Shimmer sends no samples. Check its switch, its battery and its range."
 
-    def __init__(self, port: str, *, rate_hz: float = 128.0) -> None:
+    def __init__(self, port: str, *, rate_hz: float = 128.0, battery_every_s: float = 60.0) -> None:
         """The rate used is the nearest that the device has: 32768 Hz over a whole number."""
         if not _MIN_RATE_HZ <= rate_hz <= _MAX_RATE_HZ:
             raise BridgeError(
@@ -37,6 +38,8 @@ class ShimmerDriver:
         )
         self._port: Port | None = None
         self._decoder: ShimmerDecoder | None = None
+        self._rows_per_battery = battery_every_s * rate_hz
+        self._rows_until_battery = math.inf
 
     def connect(self, cancel: threading.Event) -> Connection:
         self._port = Port(self._pattern, cancel)
@@ -46,12 +49,20 @@ class ShimmerDriver:
         battery_v = handshake.battery_v()
         self._decoder = ShimmerDecoder(model, inquiry, crc=model.has_sound_crc)
         handshake.start()
-        return Connection(self._streams, self._decoder.wrap_s, str(model), battery_v)
+        self._rows_until_battery = math.inf if battery_v is None else self._rows_per_battery
+        return Connection(
+            self._streams, self._decoder.wrap_s, str(model), battery_v, units.LOW_BATTERY_V
+        )
 
     def read(self) -> Rows:
         assert self._port
         assert self._decoder
-        return self._decoder.feed(self._port.read())
+        if self._rows_until_battery <= 0:  # The answer comes between two packets.
+            self._rows_until_battery = self._rows_per_battery
+            self._port.write(bytes([Command.GET_BATTERY]))
+        rows = self._decoder.feed(self._port.read())
+        self._rows_until_battery -= len(rows)
+        return rows
 
     def close(self) -> None:
         if self._port:
@@ -103,9 +114,7 @@ class _Handshake:
     def battery_v(self) -> float | None:
         """Old firmware does not know the question."""
         payload = self._ask(Command.GET_BATTERY, reply=protocol.BATTERY_REPLY, timeout_s=0.4)
-        if payload is None:
-            return None
-        return round(int.from_bytes(payload[:2], "little") * units.BATTERY_V_PER_COUNT, 3)
+        return None if payload is None else units.battery_v(payload)
 
     def start(self) -> None:
         # The CRC comes on last, so that no reply but an ACK has one to be mistaken for a reply.

@@ -10,6 +10,8 @@ from firmware_bridge.timeline import Ints, Rows
 
 _NEAR_PACKETS = 16
 _MAX_PUSHES = 4
+_BATTERY_ANSWER = protocol.ACK + protocol.BATTERY_REPLY
+_PLAUSIBLE_BATTERY_V = (2.5, 4.6)
 _MAX_RUN = 512
 """Packets checked at once; bounded so that a long, noisy chunk takes linear time."""
 
@@ -41,7 +43,8 @@ class ShimmerDecoder:
     """Bytes to rows of (PPG in mV, EDA in µS, range).
 
     Packets have no framing, so timestamps vouch for them. Without a CRC, a packet is believed only
-    once the next one begins where and when it should. Status pushes and ACKs are passed over.
+    once the next one begins where and when it should. Status pushes and ACKs are passed over,
+    and the answer to a question about the battery is handed on.
     """
 
     def __init__(self, model: protocol.Model, inquiry: protocol.Inquiry, *, crc: bool) -> None:
@@ -52,7 +55,10 @@ class ShimmerDecoder:
         self._gsr_at = places[inquiry.channels.index(protocol.GSR_CHANNEL)]
         self._body_size = places[-1]
         self._size = self._body_size + 2 * crc
-        self._push_size = len(protocol.STATUS_REPLY) + model.status_size + 2 * crc
+        self._push_sizes = {
+            protocol.STATUS_REPLY: model.status_size + 2 * crc,
+            protocol.BATTERY_REPLY: protocol.BATTERY_SIZE + 2 * crc,
+        }
         self._crc_table = _crc_table(self._body_size) if crc else None
         self._divider = inquiry.divider
         self._modulus = 1 << 8 * model.timestamp_size
@@ -63,7 +69,7 @@ class ShimmerDecoder:
     def feed(self, chunk: bytes) -> Rows:
         data = self._tail + chunk
         steps, runs = [np.empty(0, np.int64)], [np.empty((0, self._size), np.uint8)]
-        at = 0
+        at, battery_v = 0, None
         while len(data) - at >= self._size:
             verdict = self._judge(data, at)
             if verdict is None:
@@ -78,6 +84,7 @@ class ShimmerDecoder:
                 at += run.size
                 self._ticks = self._ticks_at(data, at - self._size)
             else:
+                battery_v = self._battery_v_at(data, at) or battery_v
                 found = data.find(0, at + 1)
                 at = found if found >= 0 else len(data)
         self._tail = data[at:]
@@ -88,7 +95,17 @@ class ShimmerDecoder:
         values[:, 0] = (_little_endian(packets, self._ppg_at, 2) & 0xFFF) * units.MV_PER_COUNT
         values[:, 1] = units.conductance_us(words)
         values[:, 2] = words >> 14
-        return Rows(np.concatenate(steps), values)
+        return Rows(np.concatenate(steps), values, battery_v)
+
+    def _battery_v_at(self, data: bytes, at: int) -> float | None:
+        """The answer is shorter than any packet, so it is all there."""
+        if not data.startswith(_BATTERY_ANSWER, at):
+            return None
+        end = at + len(_BATTERY_ANSWER) + protocol.BATTERY_SIZE
+        if self._crc_table is not None and protocol.crc(data[at:end]) != data[end : end + 2]:
+            return None
+        battery_v = units.battery_v(data[at + len(_BATTERY_ANSWER) : end])
+        return battery_v if _PLAUSIBLE_BATTERY_V[0] < battery_v < _PLAUSIBLE_BATTERY_V[1] else None
 
     def _ticks_at(self, data: bytes, at: int) -> int:
         return int.from_bytes(data[at + 1 : at + self._head_size], "little")
@@ -121,9 +138,10 @@ class ShimmerDecoder:
     def _past_pushes(self, data: bytes, at: int) -> int:
         for _ in range(_MAX_PUSHES):
             start = at + data.startswith(protocol.ACK, at)
-            if not data.startswith(protocol.STATUS_REPLY, start):
+            kind = data[start : start + 2]
+            if kind not in self._push_sizes:
                 break
-            at = start + self._push_size
+            at = start + len(kind) + self._push_sizes[kind]
         return at
 
     def _run(self, data: bytes, at: int) -> NDArray[np.uint8]:

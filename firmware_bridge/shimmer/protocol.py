@@ -17,6 +17,7 @@ AUTO_RANGE = 4
 ACK, NACK = b"\xff", b"\xfe"
 HARDWARE_REPLY, FIRMWARE_REPLY, INQUIRY_REPLY = b"\x25", b"\x2f", b"\x02"
 STATUS_REPLY, BATTERY_REPLY = b"\x8a\x71", b"\x8a\x94"
+BATTERY_SIZE = 3
 
 _CHANNEL_SIZES = {
     **dict.fromkeys(range(0x29), 2),
@@ -136,7 +137,7 @@ class ReplyDecoder:
             FIRMWARE_REPLY: 6,
             INQUIRY_REPLY: model.config_size + 4,
             STATUS_REPLY: model.status_size,
-            BATTERY_REPLY: 3,
+            BATTERY_REPLY: BATTERY_SIZE,
         }
 
     def feed(self, chunk: bytes) -> list[Reply]:
