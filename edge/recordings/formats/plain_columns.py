@@ -122,7 +122,7 @@ def _is_value(cell: str) -> bool:
 def _below_units(table: Table) -> tuple[Table, list[str]]:
     for row in table.top(1):
         if not any(map(_is_value, row.cells)) and not all(map(is_missing, row.cells)):
-            return table.below(row.line), table.padded(row)
+            return table.below(row.line), [unit.strip("-") for unit in table.padded(row)]
     return table, [""] * len(table.header)
 
 
