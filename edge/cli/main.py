@@ -14,11 +14,14 @@ from firmware_bridge.errors import BridgeError
 COMMANDS = {
     "demo": "watch a simulated participant talk with the agent; needs no hardware",
     "run": "read the devices and publish estimates, faces and responses",
+    "doctor": "check the set-up, and show signal quality while the sensors are fitted",
     "emulate": "serve emulated devices that play recordings or a simulated participant",
     "replay": "put recordings or a session through the engine at full speed",
     "features": "print each window's features as CSV",
     "train": "fit forests to trial tables and write a bundle",
     "export": "write a session as BDF+ and CSV tables",
+    "evaluate": "score a recipe or a bundle on trial tables, by person",
+    "calibrate": "guide a person through rated prompts and fit their own bundle",
     "ctl": "send a request to a running daemon",
 }
 _INTERRUPTED = 130
