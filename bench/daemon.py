@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 
 from bench import workload
-from edge.learn.write import write_folder
+from edge.affect.folder import write_folder
 from edge.recordings.session import Session
 from firmware_bridge.samples import Block
 from tests import live

@@ -9,6 +9,7 @@ from scipy import signal as dsp
 
 from edge.affect.recipe import scale_free
 from edge.signals import eeg, hrv
+from edge.signals.extract import FEATURES
 from firmware_bridge.samples import Block
 
 
@@ -36,7 +37,8 @@ class PaperStack:
             warnings.simplefilter("ignore")
             for name, blocks in self._blocks.items():
                 window = np.concatenate([block.values for block in blocks])
-                values = scale_free(name, _MEASURES[name](window, blocks[-1].stream.rate_hz))
+                raw = _MEASURES[name](window, blocks[-1].stream.rate_hz)
+                values = scale_free(name, np.pad(raw, (0, len(FEATURES[name]) - len(raw))))
                 inputs[name] = values - self._baseline.setdefault(name, values)
         self.opinions = {
             (forest.signal, forest.axis): forest.p_high(inputs[forest.signal][np.newaxis])[0]

@@ -14,7 +14,7 @@ from edge.empathy.bank import load_bank
 from edge.engine import Engine, Hop
 from edge.recordings.playback import play
 from edge.recordings.read import read_recording
-from edge.signals.hrv import FEATURES
+from edge.signals.ppg import FEATURES
 from firmware_bridge.samples import Stream
 from firmware_bridge.tracks import Track
 

@@ -12,10 +12,10 @@ from edge.affect.types import AXES
 from edge.config import Config
 from edge.empathy.bank import load_bank
 from edge.engine import Engine, Hop
+from edge.learn.fitting import columns_of
 from edge.learn.forests import Fitted, Shape, new_forest
 from edge.learn.write import bundle_files
 from edge.recordings.playback import play
-from edge.signals.extract import FEATURES
 from firmware_bridge.emulation.participant import Mood, simulate
 from firmware_bridge.samples import SIGNALS
 
@@ -37,11 +37,10 @@ def six_forests():
     rng, forests = np.random.default_rng(0), []
     for signal, axis in itertools.product(SIGNALS, AXES):
         rows = np.array([h.estimate.inputs[signal] for h in hops if signal in h.estimate.inputs])
-        inputs = RECIPE.inputs(signal)
-        columns = [FEATURES[signal].index(name) for name in inputs]
+        columns = columns_of(RECIPE, signal, ())  # The features that both stacks have.
         model = new_forest(Shape(trees=100, depth=6))
         model.fit(rows[:, columns], rng.integers(2, size=len(rows)))
-        forests.append(Fitted(signal, axis, inputs, model))
+        forests.append(Fitted(signal, axis, columns, model))
     return forests
 
 

@@ -80,6 +80,7 @@ def _modality(signal: Signal, reading: Reading, estimate: Estimate) -> messages.
         "reason": reading.fault,
         "arousal": _rounded(estimate.opinions["arousal"].get(signal)),
         "valence": _rounded(estimate.opinions["valence"].get(signal)),
+        "out_of_range": signal in estimate.out_of_range,
     }
     if modality["usable"] and modality["arousal"] is None and modality["valence"] is None:
         modality["reason"] = "no_model" if signal in estimate.inputs else "baseline"

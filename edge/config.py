@@ -121,6 +121,7 @@ class Baseline(Section):
 
 class Model(Section):
     path: Text = "starter"
+    dir: Path | None = None
 
 
 class Empathy(Section):

@@ -16,7 +16,7 @@ from edge.toml_file import read_toml, suggest
 
 _ENV_PREFIX = "AFFECTD_"
 _PATH_KEYS = (
-    *("eeg.port", "shimmer.port", "model.path", "empathy.bank", "recording.dir"),
+    *("eeg.port", "shimmer.port", "model.path", "model.dir", "empathy.bank", "recording.dir"),
     *("mqtt.password_file", "mqtt.ca_file", "mqtt.cert_file", "mqtt.key_file"),
 )
 

@@ -10,12 +10,14 @@ from dataclasses import dataclass
 from edge import compose, health, messages, requests
 from edge.affect.bundle import Bundle
 from edge.affect.estimator import Estimate, Estimator
+from edge.affect.rated import RatedTrials
 from edge.affect.types import Feeling
 from edge.config import Config
 from edge.empathy.bank import Bank
 from edge.empathy.conversation import Conversation, Pose
 from edge.events import Event, RecorderState, Request, Tick
 from edge.intake import GRACE_S, Intake
+from edge.jobs import FitPersonal, Job, JobDone, LoadBundle
 from edge.messages import Message
 from edge.signals.reading import Reading
 from firmware_bridge.samples import Block, Device, DeviceState, Gap, Signal
@@ -31,7 +33,7 @@ class Hop:
     estimate: Estimate
 
 
-Output = Message | Hop
+Output = Message | Hop | Job
 
 
 class Engine:
@@ -42,7 +44,8 @@ class Engine:
     """
 
     def __init__(self, config: Config, bundle: Bundle, bank: Bank) -> None:
-        self.config, self.bundle, self.bank = config, bundle, bank
+        self.config, self.bank = config, bank
+        self.configured_bundle = self.bundle = bundle
         self.extractor = bundle.recipe.extractor(config.window.length_s, config.eeg.mains_hz)
         self.devices: dict[Device, DeviceState] = {}
         self.recorder = RecorderState(0.0, {"state": "off", "problem": None, "dropped_events": 0})
@@ -61,6 +64,10 @@ class Engine:
             self._intake.due_s + GRACE_S, self._health_s, self._conversation.answering_until_s
         )
 
+    def awaits(self, result: JobDone) -> bool:
+        """Not if the session that asked for it has ended."""
+        return self._is_open and self._job is not None and self._job[0] == result.asked_s
+
     def feed(self, event: Event) -> list[Output]:
         out: list[Output] = []
         if type(event) is Block:  # By far the most common, so it is tried first.
@@ -76,6 +83,8 @@ class Engine:
                 before, self.recorder = self.recorder, event
                 if self._is_open and event.health["state"] != before.health["state"]:
                     out.append(self._session())
+            case JobDone() if self.awaits(event):
+                self._finish_job(event, out)
             case Gap() if self._is_open:
                 self._intake.skip(event)
             case Request(body=requests.SessionStart() | requests.SessionEnd() as body):
@@ -96,11 +105,12 @@ class Engine:
         config, window = self.config, self.config.window
         self._is_open = True
         self._intake = Intake(self.extractor, window.hop_s, now_s, self.devices)
-        self._estimator = Estimator(
-            self.bundle, config.profile, config.baseline.seconds, window.length_s
-        )
+        self._begin_estimating(self.configured_bundle)
+        self._base = self.configured_bundle
+        self._job: tuple[float, requests.Body] | None = None
+        self._rated_from_s = now_s
         self._conversation = Conversation(self.bank, config.policy, self._fresh_for_s)
-        self._health = health.HealthReporter(self._intake, self._estimator)
+        self._health = health.HealthReporter(self._intake)
         self._health_s = now_s + health.PERIOD_S
         self._shown: Pose | None = None
         self._pseudonym = start.pseudonym
@@ -108,13 +118,22 @@ class Engine:
         self._set_condition(start.condition)
         out += [Message("info", compose.info(config, self.bundle)), self._session()]
 
+    def _begin_estimating(self, bundle: Bundle) -> None:
+        config, length_s = self.config, self.config.window.length_s
+        self.bundle = bundle
+        self._intake.extractor = bundle.recipe.extractor(length_s, config.eeg.mains_hz)
+        self._estimator = Estimator(bundle, config.profile, config.baseline.seconds, length_s)
+        self._rated = RatedTrials(length_s)
+
     def _tick(self, now_s: float, out: list[Output]) -> None:
         self._run_hops(now_s, out)
         if now_s >= self._conversation.answering_until_s:
             self._conversation.end_speech()
             self._show_if_changed(out)
         if now_s >= self._health_s:
-            out.append(Message("health", self._health.report(now_s, self.recorder.health)))
+            out.append(
+                Message("health", self._health.report(now_s, self._estimator, self.recorder.health))
+            )
             missed = math.floor((now_s - self._health_s) / health.PERIOD_S)
             self._health_s += (missed + 1) * health.PERIOD_S
 
@@ -124,6 +143,7 @@ class Engine:
             end_s, readings = self._intake.take()
             estimate = self._estimator.estimate(time_s, readings)
             self._health.readings = readings
+            self._rated.observe(time_s, estimate.inputs)
             self._conversation.observe(time_s, estimate.feeling, estimate.certainty)
             out.append(Hop(time_s, end_s, readings, estimate))
             out.append(Message("affect", compose.affect(end_s, readings, estimate, self.bundle)))
@@ -145,15 +165,50 @@ class Engine:
             case requests.Baseline():
                 for baseline in self._estimator.baselines.values():
                     baseline.request(now_s)
+                # Earlier windows were measured against another baseline.
+                self._rated, self._rated_from_s = RatedTrials(self.config.window.length_s), now_s
+            case requests.Rating():
+                self._rated.rate(*body.span_s(now_s, self._rated_from_s), body.is_high)
+                self._rated_from_s = now_s
+            case requests.Calibrate() | requests.ModelLoad():
+                out.append(self._start_job(now_s, body))
+                return
             case requests.Condition():
                 self._set_condition(body.condition)
             case requests.Topic():
                 self._topic = body.topic
+                self._rated_from_s = now_s if body.topic else self._rated_from_s
             case requests.Override():
                 conversation.override = body.state and Feeling.of(body.state)
         if self._session() != session_before:
             out.append(self._session())
         self._acknowledge(body, out)
+
+    def _start_job(self, now_s: float, body: requests.Calibrate | requests.ModelLoad) -> Output:
+        if self._job:
+            busy = "The bundle is already being changed. Wait for that request's reply."
+            return messages.reply(requests.VERB_OF[type(body)], body.id, busy)
+        self._job = (now_s, body)
+        if isinstance(body, requests.ModelLoad):
+            return LoadBundle(now_s, body.name)
+        trials = tuple(self._rated.trials)
+        return FitPersonal(now_s, self._base, trials, self._pseudonym, body.force)
+
+    def _finish_job(self, result: JobDone, out: list[Output]) -> None:
+        assert self._job is not None
+        (_, body), self._job = self._job, None
+        if bundle := result.bundle:  # The rings stay, so no sample is lost.
+            if bundle.recipe == self.bundle.recipe:
+                self.bundle = self._estimator.bundle = bundle
+            else:
+                self._begin_estimating(bundle)
+            if isinstance(body, requests.ModelLoad):
+                self._base = bundle
+            out.append(Message("info", compose.info(self.config, bundle)))
+        reply = messages.reply(requests.VERB_OF[type(body)], body.id, result.error)
+        if result.calibration:
+            reply.body["calibration"] = result.calibration
+        out.append(reply)
 
     def _acknowledge(self, body: requests.Body, out: list[Output]) -> None:
         self._show_if_changed(out)

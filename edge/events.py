@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from edge.jobs import JobDone
 from edge.messages import RecordingHealth
 from edge.requests import Body
 from firmware_bridge.samples import Block, DeviceEvent, Gap
@@ -26,7 +27,7 @@ class RecorderState:
     health: RecordingHealth
 
 
-Event = DeviceEvent | Tick | Request | RecorderState
+Event = DeviceEvent | Tick | Request | RecorderState | JobDone
 
 
 def time_of(event: Event) -> float:

@@ -15,23 +15,24 @@ _SIGNALS_OF: dict[Device, tuple[Signal, ...]] = {"eeg": ("eeg",), "shimmer": ("p
 
 
 class HealthReporter:
-    def __init__(self, intake: Intake, estimator: Estimator) -> None:
+    def __init__(self, intake: Intake) -> None:
         self.readings: Mapping[Signal, Reading] = {}
         """Those of the latest hop."""
         self._intake = intake
-        self._estimator = estimator
         self._counts: dict[Device, deque[tuple[float, int]]] = {
             device: deque(maxlen=_RATE_OVER_REPORTS) for device in DEVICE_OF.values()
         }
 
-    def report(self, now_s: float, recording: messages.RecordingHealth) -> messages.Health:
+    def report(
+        self, now_s: float, estimator: Estimator, recording: messages.RecordingHealth
+    ) -> messages.Health:
         readings = {signal: self._reading(signal, now_s) for signal in SIGNALS}
         return {
             "devices": {
                 "eeg": self._device("eeg", readings),
                 "shimmer": self._device("shimmer", readings),
             },
-            "baseline": self._baseline(now_s, readings),
+            "baseline": self._baseline(now_s, estimator, readings),
             "recording": recording,
         }
 
@@ -74,9 +75,9 @@ class HealthReporter:
         }
 
     def _baseline(
-        self, now_s: float, readings: Mapping[Signal, Reading]
+        self, now_s: float, estimator: Estimator, readings: Mapping[Signal, Reading]
     ) -> messages.BaselineHealth:
-        baselines, first_s = self._estimator.baselines, self._intake.first_sample_s
+        baselines, first_s = estimator.baselines, self._intake.first_sample_s
         alive = [b for s, b in baselines.items() if readings[s].fault in (None, "warming_up")]
         collecting = all(baseline.is_collecting for baseline in baselines.values()) and bool(
             baselines
@@ -90,7 +91,7 @@ class HealthReporter:
         elif collecting:
             remaining_s, progress = None, 0.0
         return {
-            "state": self._estimator.baseline_state,
+            "state": estimator.baseline_state,
             "collecting": collecting,
             "progress": progress,
             "remaining_s": remaining_s,

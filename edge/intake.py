@@ -26,7 +26,7 @@ class Intake:
         self.first_sample_s: float | None = None
         self.due_s = opened_s + hop_s
         """The end of the next window."""
-        self._extractor = extractor
+        self.extractor = extractor
         self._hop_s = hop_s
         self._origin_s = opened_s
         self._hops = 0
@@ -54,7 +54,7 @@ class Intake:
     def take(self) -> tuple[float, dict[Signal, Reading]]:
         """Read the window that is due. Returns its end, in seconds from the first sample, too."""
         readings = {
-            signal: self._extractor.read(ring, self.due_s)
+            signal: self.extractor.read(ring, self.due_s)
             if (ring := self._connected(signal))
             else Reading("absent")
             for signal in SIGNALS
@@ -76,7 +76,7 @@ class Intake:
         if self.first_sample_s is None:
             self.first_sample_s = self._origin_s = block.start_s
             self._hops, self.due_s = 0, block.start_s + self._hop_s
-        ring = Ring(block.stream, self._extractor.length_s + _SPARE_S, block.start_s)
+        ring = Ring(block.stream, self.extractor.length_s + _SPARE_S, block.start_s)
         if old := self.rings.get(block.stream.signal):
             ring.received, ring.lost = old.received, old.lost
         self.rings[block.stream.signal] = ring

@@ -1,7 +1,7 @@
 """What affectd publishes. The JSON Schemas are generated from these types and their docstrings."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
@@ -153,6 +153,8 @@ class Modality(TypedDict):
     arousal: Share | None
     """This signal's own probability of high."""
     valence: Share | None
+    out_of_range: bool
+    """A feature is far outside what the bundle was trained on, so its opinion is a stretch."""
 
 
 class Modalities(TypedDict):
@@ -229,12 +231,38 @@ class Response(TypedDict):
     model: Model
 
 
+class AxisCalibration(TypedDict):
+    used: bool
+    problem: str | None
+    """Why it was not accepted."""
+    high_trials: int
+    low_trials: int
+    balanced_accuracy: Share | None
+    """Leaving out one trial at a time. Chance is 0.5."""
+    accuracy: Share | None
+    usual_rating_accuracy: Share | None
+    """What always guessing the person's more common level would score."""
+    p_value: Share | None
+    """The share of shuffles of the ratings that score as well."""
+
+
+class Calibration(TypedDict):
+    arousal: AxisCalibration
+    valence: AxisCalibration
+    bundle: str | None
+    """The personal bundle now in use, or null if no axis was."""
+    saved: bool
+    """Whether it is in the daemon's bundle folder, for model_load."""
+
+
 class Reply(TypedDict):
     """The outcome of a request."""
 
     id: str | int | None
     ok: bool
     error: str | None
+    calibration: NotRequired[Calibration]
+    """In the reply to calibrate."""
 
 
 BODIES: dict[str, type] = {

@@ -4,10 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
 
-from edge.affect.types import State
+from edge.affect.types import Axis, State
 from edge.toml_file import suggest
 
 MOST_BYTES = 16_384
+HIGH_ABOVE = 3
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Stars = Annotated[float, Field(ge=1, le=5)]
 ConditionName = Literal["empathetic", "neutral", "compassionate", "mirror"]
@@ -85,11 +86,33 @@ class Rating(Body):
     until_s: Annotated[float, Field(ge=0, le=86_400)] = 0.0
     """How long ago it ended."""
 
+    @property
+    def is_high(self) -> dict[Axis, bool]:
+        stars: dict[Axis, float | None] = {"arousal": self.arousal, "valence": self.valence}
+        return {axis: given > HIGH_ABOVE for axis, given in stars.items() if given is not None}
+
+    def span_s(self, now_s: float, usual_start_s: float) -> tuple[float, float]:
+        return usual_start_s if self.since_s is None else now_s - self.since_s, now_s - self.until_s
+
 
 class Override(Body):
     """Show and answer this state whatever is estimated; null ends the override."""
 
     state: State | None
+
+
+class Calibrate(Body):
+    """Fit a personal bundle to the ratings since the baseline, and use it for this session."""
+
+    force: bool = False
+    """Use an axis even if its score does not beat chance."""
+
+
+class ModelLoad(Body):
+    """Change the bundle for the rest of this session."""
+
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$")]
+    """starter, demo, or the name of a folder in the daemon's model.dir."""
 
 
 VERBS: dict[str, type[Body]] = {
@@ -105,6 +128,8 @@ VERBS: dict[str, type[Body]] = {
     "mark": Mark,
     "rating": Rating,
     "override": Override,
+    "calibrate": Calibrate,
+    "model_load": ModelLoad,
 }
 VERB_OF = {body: verb for verb, body in VERBS.items()}
 
@@ -145,6 +170,7 @@ def parse_request(verb: str, payload: bytes | str) -> Body:
 def _problem(field: str | int, pydantic_says: str) -> str:
     plainer = {
         "id": "Use a whole number, or text of 1 to 200 characters",
+        "name": "Give the plain name of a folder in model.dir, not a path",
         "pseudonym": "Use up to 64 letters, digits, _ or -, starting with a letter or digit",
     }
     return plainer.get(str(field), pydantic_says)

@@ -1,3 +1,4 @@
+import contextlib
 import os
 from pathlib import Path
 
@@ -12,6 +13,7 @@ DATA = ROOT.parent / "shared" / "data"
 
 # Neither the developer's settings nor their cache take part.
 os.environ["CACHE_DIRECTORY"] = str(ROOT / "build" / "cache")
+os.environ["STATE_DIRECTORY"] = str(ROOT / "build" / "state")
 for name in [name for name in os.environ if name.startswith("AFFECTD_")]:
     del os.environ[name]
 
@@ -26,3 +28,19 @@ def require(present, what):
 def data():
     require(DATA.is_dir(), "the public recordings in ../shared/data")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def cohort(tmp_path_factory):
+    """The trial table of three simulated people, beside their EDF files."""
+    from affectd_models.simulate_cohort import write_cohort
+
+    return write_cohort(tmp_path_factory.mktemp("cohort"), 3)
+
+
+@pytest.fixture
+def lab(tmp_path):
+    from tests.lab import Lab
+
+    with contextlib.ExitStack() as stack:
+        yield Lab(tmp_path, stack)

@@ -29,10 +29,12 @@ MOODS = {
 }
 
 
-def read_window(signal, values, rate_hz, *, rails=None, mains_hz=50, recipe=RECIPES["default"]):
+def read_window(
+    signal, values, rate_hz, *, rails=None, sites=None, mains_hz=50, recipe=RECIPES["default"]
+):
     """The reading of `values` as one whole window."""
     values = np.ascontiguousarray(np.asarray(values, float).reshape(len(values), -1))
-    names = tuple(f"ch{n}" for n in range(values.shape[1]))
+    names = sites or tuple(f"ch{n}" for n in range(values.shape[1]))
     ring = Ring(Stream(signal, float(rate_hz), names, rails), 60, 0.0)
     ring.write(Block(ring.stream, 0.0, values))
     return recipe.extractor(len(values) / rate_hz, mains_hz).read(ring, ring.end_s)

@@ -2,20 +2,24 @@
 
 import hashlib
 import json
+import os
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from importlib import resources
 from pathlib import Path
 
+import platformdirs
 from pydantic import ValidationError
 
 from edge.affect import manifest as layout
 from edge.affect.forest import Forest
 from edge.affect.manifest import ForestEntry, Manifest
+from edge.affect.opinion import Member, Panel
 from edge.affect.recipe import Recipe
 from edge.affect.types import SHIPPED_BUNDLES, Axis
 from edge.errors import InputError
-from edge.signals.extract import FEATURES, FEATURES_VERSION
+from edge.signals.extract import FEATURES_VERSION
 from firmware_bridge.samples import Signal
 
 MOST_FILE_BYTES = 32 * 2**20
@@ -28,7 +32,7 @@ class Bundle:
     recipe: Recipe
     synthetic: bool = False
     window_s: float | None = None
-    forests: Mapping[tuple[Signal, Axis], Forest] = field(default_factory=dict)
+    forests: Mapping[tuple[Signal, Axis], Panel] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)
     """The manifest and the forests' source, as loaded."""
 
@@ -55,6 +59,12 @@ def locate(name: str) -> Path:
     return Path(name).expanduser()
 
 
+def bundle_dir(configured: Path | None) -> Path:
+    """The daemon's own folder of bundles: where it saves personal ones, and finds named ones."""
+    state = os.environ.get("STATE_DIRECTORY") or platformdirs.user_data_dir("affectd")
+    return configured or Path(state, "bundles")
+
+
 def load_bundle(folder: Path) -> Bundle:
     if not (folder / layout.FILE_NAME).is_file():
         raise InputError(
@@ -69,16 +79,21 @@ def load_bundle(folder: Path) -> Bundle:
 
 def bundle_from_files(files: Mapping[str, bytes], where: str) -> Bundle:
     """Check the files against their manifest, then run their code."""
-    manifest = parse_manifest(files[layout.FILE_NAME], where)
+    manifest = parse_manifest(files.get(layout.FILE_NAME, b""), where)
     for entry in manifest.forests:
         if hashlib.sha256(files.get(entry.file, b"")).hexdigest() != entry.sha256:
             raise _damaged(where, f"{entry.file} has changed since it was written")
-    forests = {
-        (entry.signal, entry.axis): _forest(entry, files[entry.file], where)
-        for entry in manifest.forests
-    }
+    members = defaultdict(list)
+    for entry in manifest.forests:
+        forest = _forest(entry, manifest.recipe, files[entry.file], where)
+        members[entry.signal, entry.axis].append(Member(entry, forest))
     return Bundle(
-        manifest.id, manifest.recipe, manifest.synthetic, manifest.window_s, forests, files
+        manifest.id,
+        manifest.recipe,
+        manifest.synthetic,
+        manifest.window_s,
+        {key: Panel(its_members) for key, its_members in members.items()},
+        files,
     )
 
 
@@ -120,8 +135,8 @@ def _read(folder: Path, name: str) -> bytes:
     return content
 
 
-def _forest(entry: ForestEntry, source: bytes, where: str) -> Forest:
-    names = FEATURES[entry.signal]
+def _forest(entry: ForestEntry, recipe: Recipe, source: bytes, where: str) -> Forest:
+    names = recipe.inputs(entry.signal)
     if unknown := [name for name in entry.inputs if name not in names]:
         raise InputError(
             f"The bundle {where} needs the {entry.signal} feature {unknown[0]}, which this affectd "

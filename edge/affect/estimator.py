@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from edge.affect.baseline import Baseline
 from edge.affect.bundle import Bundle
-from edge.affect.fusion import Pooling, Voting
+from edge.affect.fusion import fusion_for
 from edge.affect.recipe import scale_free
 from edge.affect.types import AXES, Axis, BaselineState, Doubt, Feeling, Profile, Verdict
 from edge.signals.reading import Reading
@@ -20,6 +22,7 @@ class Estimate:
     """The same as the forests see them; a signal is missing while it has no baseline."""
     opinions: dict[Axis, dict[str, float]]
     """Each forest's probability of high."""
+    out_of_range: set[Signal]
     verdicts: dict[Axis, Verdict]
     baseline: BaselineState
 
@@ -36,9 +39,10 @@ class Estimate:
 
 class Estimator:
     def __init__(self, bundle: Bundle, profile: Profile, baseline_s: float, window_s: float):
-        self._bundle = bundle
+        self.bundle = bundle
+        """May be changed for another of the same recipe."""
         self._gates = profile == "default"
-        self._fusions = {axis: Pooling(axis) if self._gates else Voting(axis) for axis in AXES}
+        self._fusions = {axis: fusion_for(profile, axis) for axis in AXES}
         self.baselines = {
             signal: Baseline(baseline_s, window_s)
             for signal in (SIGNALS if bundle.recipe.uses_baseline else ())
@@ -60,31 +64,38 @@ class Estimator:
             for signal, reading in readings.items()
             if reading.features is not None and not (self._gates and reading.fault)
         }
-        inputs = dict(features) if not self.baselines else self._relative(end_s, features)
+        inputs = {
+            signal: values
+            for signal, raw in features.items()
+            if (values := self._inputs(end_s, signal, raw)) is not None
+        }
         opinions: dict[Axis, dict[str, float]] = {axis: {} for axis in AXES}
-        for (signal, axis), forest in self._bundle.forests.items():
+        says: dict[Axis, dict[str, float]] = {axis: {} for axis in AXES}
+        out_of_range: set[Signal] = set()
+        for (signal, axis), panel in self.bundle.forests.items():
             if signal in inputs:
-                opinions[axis][signal] = forest.p_high(inputs[signal])
+                opinions[axis][signal], is_far = panel.judge(inputs[signal])
+                says[axis][signal] = panel.say(readings[signal].quality)
+                if is_far:
+                    out_of_range.add(signal)
         verdicts = {
-            axis: fusion.fuse(end_s, opinions[axis])
+            axis: fusion.fuse(end_s, opinions[axis], says[axis])
             or Verdict(doubt=self._doubt(axis, readings, features))
             for axis, fusion in self._fusions.items()
         }
-        return Estimate(features, inputs, opinions, verdicts, self.baseline_state)
+        return Estimate(features, inputs, opinions, out_of_range, verdicts, self.baseline_state)
 
-    def _relative(self, end_s: float, features: Mapping[Signal, Floats]) -> dict[Signal, Floats]:
-        inputs = {}
-        for signal, raw in features.items():
-            values, baseline = scale_free(signal, raw), self.baselines[signal]
-            baseline.offer(end_s, values)
-            if baseline.level is not None:
-                inputs[signal] = values - baseline.level
-        return inputs
+    def _inputs(self, end_s: float, signal: Signal, raw: Floats) -> Floats | None:
+        if not self.baselines:
+            return np.where(np.isnan(raw), 0.0, raw)
+        values, baseline = scale_free(signal, raw), self.baselines[signal]
+        baseline.offer(end_s, values)
+        return baseline.relative(end_s, values)
 
     def _doubt(
         self, axis: Axis, readings: Mapping[Signal, Reading], features: Mapping[Signal, Floats]
     ) -> Doubt:
-        modelled = [signal for signal, its_axis in self._bundle.forests if its_axis == axis]
+        modelled = [signal for signal, its_axis in self.bundle.forests if its_axis == axis]
         if not modelled:
             return "no_model"
         if any(signal in features for signal in modelled):

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import marshal
+import math
 import os
 import subprocess
 import sys
@@ -23,21 +24,22 @@ _COMPILER = (
 
 class Forest:
     def __init__(self, source: bytes, columns: Sequence[int]) -> None:
-        """Runs `source`. Raises ValueError if it is not a forest over these columns."""
+        """Runs `source`. Raises ValueError if it is not a model over these columns."""
         self._columns = np.array(columns, dtype=np.intp)
         namespace: dict[str, Any] = {}
         try:
             exec(_compile(source), namespace)
-            self._score: Callable[[list[float]], float] = namespace["score"]
-            p_high = float(self._score([0.0] * len(columns)))
+            self.score: Callable[[list[float]], float] = namespace["score"]
+            is_number = math.isfinite(self.score([0.0] * len(columns)))
         except Exception as error:
             raise ValueError(f"it does not run ({type(error).__name__})") from error
-        if not -1e-9 <= p_high <= 1 + 1e-9:
-            raise ValueError("it does not give a probability")
+        if not is_number:
+            raise ValueError("it does not give a number")
 
-    def p_high(self, values: Floats) -> float:
-        # scikit-learn compares float32 inputs with its thresholds, and so must we.
-        return self._score(values[self._columns].astype(np.float32).tolist())
+    def select(self, values: Floats) -> list[float]:
+        """scikit-learn compares float32 inputs with its thresholds, and so must we."""
+        inputs: list[float] = values[self._columns].astype(np.float32).tolist()
+        return inputs
 
 
 def _compile(source: bytes) -> CodeType:

@@ -1,6 +1,6 @@
 """The table of contents of a bundle."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,7 +16,7 @@ PlainName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
 
 
 class ForestEntry(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     signal: Signal
     axis: Axis
@@ -24,10 +24,20 @@ class ForestEntry(BaseModel):
     sha256: str
     inputs: tuple[str, ...]
     """Feature names, in the order in which the forest's code indexes them."""
+    ranges: tuple[tuple[float, float], ...] = ()
+    """For each input, the span of all but the outer 1% of the training windows."""
+    output: Literal["probability", "log_odds"] = "probability"
+    slope: float = 1.0
+    """With the intercept, this recalibrates the output's log-odds."""
+    intercept: float = 0.0
+    trust: float = Field(default=1.0, gt=0, le=1)
+    """Its say in the fusion: the root of the share of a bit that it told about people held out."""
+    usual_quality: float | None = Field(default=None, gt=0)
+    """If set, a window has more or less say as its quality is above or below this."""
 
 
 class Manifest(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     format_version: int
     features_version: int
@@ -40,9 +50,6 @@ class Manifest(BaseModel):
     forests: tuple[ForestEntry, ...]
 
 
-def forest_file(signal: Signal, axis: Axis) -> str:
-    return f"{signal}_{axis}.py"
-
-
 def is_bundle_file(name: str) -> bool:
-    return name in (FILE_NAME, CARD_NAME, *(forest_file(s, a) for s in SIGNALS for a in AXES))
+    models = (f"{signal}_{axis}" for signal in SIGNALS for axis in AXES)
+    return name in (FILE_NAME, CARD_NAME) or (name.startswith((*models,)) and name.endswith(".py"))

@@ -11,6 +11,7 @@ from edge.signals.extract import FEATURES, Extractor
 from firmware_bridge.samples import Floats, Signal
 
 RecipeName = Literal["default", "paper"]
+RECENT = "_recent"
 
 
 class Recipe(BaseModel):
@@ -19,6 +20,7 @@ class Recipe(BaseModel):
     name: RecipeName
     ppg_band_hz: tuple[float, float]
     detector: Detector
+    rejects_artefacts: bool
     uses_baseline: bool
 
     @model_validator(mode="after")
@@ -28,37 +30,60 @@ class Recipe(BaseModel):
         return self
 
     def extractor(self, length_s: float, mains_hz: float) -> Extractor:
-        return Extractor(length_s, mains_hz, self.ppg_band_hz, self.detector)
+        return Extractor(
+            length_s, mains_hz, self.ppg_band_hz, self.detector, self.rejects_artefacts
+        )
 
     def inputs(self, signal: Signal) -> tuple[str, ...]:
-        """The features that a new forest is given."""
-        if not self.uses_baseline:
-            return FEATURES[signal]
-        # On a logarithmic scale a variance only repeats its standard deviation.
-        return tuple(name for name in FEATURES[signal] if not name.endswith("_var"))
+        """The names of the values that the engine offers a forest.
+
+        Against a baseline each feature comes twice: under its own name less the baseline, and as
+        NAME_recent less the person's last few minutes, which follows drift.
+        """
+        names = FEATURES[signal]
+        return (*names, *(name + RECENT for name in names)) if self.uses_baseline else names
 
 
 RECIPES: dict[RecipeName, Recipe] = {
     "default": Recipe(
-        name="default", ppg_band_hz=(0.8, 7.0), detector="upstroke", uses_baseline=True
+        name="default",
+        ppg_band_hz=(0.8, 7.0),
+        detector="upstroke",
+        rejects_artefacts=True,
+        uses_baseline=True,
     ),
-    "paper": Recipe(name="paper", ppg_band_hz=(0.5, 4.0), detector="peak", uses_baseline=False),
+    "paper": Recipe(
+        name="paper",
+        ppg_band_hz=(0.5, 4.0),
+        detector="peak",
+        rejects_artefacts=False,
+        uses_baseline=False,
+    ),
 }
 
 
 def _negligible(name: str) -> float:
     """The size under which a feature's differences count as such, and no longer as ratios."""
-    if name.startswith("HRV_"):
-        return {"pNN50": 10.0, "pNN20": 10.0, "TINN": 50.0}.get(name[4:], 1e-3)
-    if name.startswith("psd_") or name == "tonic_mean":
-        return 1e-3
+    own = {
+        "HRV_pNN50": 10.0,
+        "HRV_pNN20": 10.0,
+        "HRV_TINN": 50.0,
+        "frontal_asymmetry": 1.0,
+        "response_rate": 6.0,
+        "rising_share": 0.2,
+        "tonic_slope": 0.02,
+        "tonic_mean": 1e-3,
+    }
+    if name in own or name not in FEATURES["eda"]:
+        return own.get(name, 1e-3)
     return 4e-6 if name.endswith("_var") else 2e-3  # Shares of the skin's level, or its square.
 
 
 _NEGLIGIBLE = {signal: np.array([*map(_negligible, names)]) for signal, names in FEATURES.items()}
 _EDA_LEVEL = FEATURES["eda"].index("tonic_mean")
+_EDA_OWN_SCALE = ("tonic_mean", "response_rate", "rising_share")
 _EDA_POWERS = np.array(
-    [0 if name == "tonic_mean" else 2 if name.endswith("_var") else 1 for name in FEATURES["eda"]]
+    [0 if name in _EDA_OWN_SCALE else 2 if name.endswith("_var") else 1 for name in FEATURES["eda"]]
 )
 
 

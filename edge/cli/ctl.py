@@ -21,6 +21,7 @@ from edge.requests import VERBS, BadRequest, parse_request
 from edge.toml_file import suggest
 
 _REPLY_S = 5.0
+_SLOW_REPLY_S = {"calibrate": 130.0, "model_load": 30.0}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,9 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     fields = _checked(args.verb, args.fields)
     config = load_config(args.config)
+    wait_s = _SLOW_REPLY_S.get(args.verb, _REPLY_S)
     with Subscriber(config, f"reply/{args.verb}", "response") as daemon:
         daemon.request(args.verb, fields)
-        deadline_s, response = time.monotonic() + _REPLY_S, None
+        deadline_s, response = time.monotonic() + wait_s, None
         while received := daemon.receive(deadline_s - time.monotonic()):
             topic, payload = received
             if topic == "response":  # It precedes its reply.
@@ -51,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
                     raise AffectdError(str(payload.get("error")))
                 return
     raise AffectdError(
-        f"No daemon replied under {config.topic_prefix} within {_REPLY_S:g} s. Check that it is "
+        f"No daemon replied under {config.topic_prefix} within {wait_s:g} s. Check that it is "
         "running, and give ctl the same --config or device_id."
     )
 

@@ -8,13 +8,17 @@ import argparse
 import contextlib
 import logging
 import signal
+import threading
 import time
 from pathlib import Path
 
+from edge.affect.types import STATES
 from edge.cli.options import add_config, add_seconds, between, on_termination
 from edge.cli.recording_options import add_recordings, read_tracks
+from edge.config import Config
 from edge.config_file import load_config
-from edge.errors import InputError
+from edge.errors import AffectdError, InputError
+from edge.mqtt_client import Subscriber
 from firmware_bridge.emulation.faults import KINDS, parse_fault
 from firmware_bridge.emulation.participant import REST, Mood, simulate
 from firmware_bridge.emulation.rig import Rig
@@ -22,10 +26,33 @@ from firmware_bridge.emulation.rig import Rig
 log = logging.getLogger(__name__)
 
 _LEVELS = {"high": 0.7, "low": -0.7}
+_QUIET_S = 3.0
 
 
 def _level(text: str) -> float:
     return _LEVELS.get(text.lower()) or between(-1, 1)(text)
+
+
+class _Follower:
+    """The mood that the daemon's current topic names, if any."""
+
+    def __init__(self, config: Config) -> None:
+        self.mood: Mood | None = None
+        threading.Thread(target=self._listen, args=[config], daemon=True).start()
+
+    def _listen(self, config: Config) -> None:
+        while True:  # The broker may start after us, or again.
+            with (
+                contextlib.suppress(AffectdError),
+                Subscriber(config, "session", "health") as client,
+            ):
+                while received := client.receive(_QUIET_S):
+                    if received[0] == "session":
+                        words = str(received[1].get("topic")).split()
+                        named = (levels for levels, state in STATES.items() if state in words)
+                        moods = (Mood(*(_LEVELS[str(level)] for level in pair)) for pair in named)
+                        self.mood = next(moods, None)
+            time.sleep(0.5)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,6 +77,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="seconds of rest before that mood (default: baseline.seconds)",
     )
+    person.add_argument(
+        "--follow",
+        action="store_true",
+        help="take on any state that the daemon's topic names, as calibrate's prompts do",
+    )
     person.add_argument("--seed", type=between(0, 2**32, whole=True), default=0, metavar="N")
     parser.epilog = "faults:\n" + "\n".join(f"  {kind:16}{text}" for kind, text in KINDS.items())
 
@@ -64,14 +96,15 @@ def run(args: argparse.Namespace) -> None:
             REST.valence if args.valence is None else args.valence,
         )
         rest_s = config.baseline.seconds if args.rest_s is None else args.rest_s
+        follower = _Follower(config) if args.follow else None
         tracks = simulate(
-            lambda at_s: REST if at_s < rest_s else mood,
+            lambda at_s: (follower and follower.mood) or (REST if at_s < rest_s else mood),
             seed=args.seed,
             channels=[site for site in sites if site != "-"],
         )
         later = f", and after {rest_s:g} s at arousal {mood.arousal:g}, valence {mood.valence:g}"
         log.info("Playing a simulated participant at rest%s.", later if mood != REST else "")
-    elif (args.arousal, args.valence, args.rest_s) != (None, None, None):
+    elif (args.arousal, args.valence, args.rest_s) != (None, None, None) or args.follow:
         raise InputError("A recording has no mood to set. Leave out the recording, or the mood.")
     else:
         tracks = read_tracks(args)

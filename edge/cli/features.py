@@ -6,6 +6,7 @@ A feature that is unknown is an empty cell.
 import argparse
 import csv
 import logging
+import math
 import sys
 
 from edge.affect.bundle import Bundle
@@ -56,5 +57,11 @@ def row_of(hop: Hop) -> list[str]:
     row = [f"{hop.end_s:.10g}", *("false" if fault else "true" for fault in faults)]
     for signal in SIGNALS:
         values = hop.estimate.features.get(signal)
-        row += [""] * len(FEATURES[signal]) if values is None else [f"{v:.8g}" for v in values]
+        row += (
+            [""] * len(FEATURES[signal]) if values is None else [_cell(value) for value in values]
+        )
     return row + [fault or "" for fault in faults]
+
+
+def _cell(value: float) -> str:
+    return "" if math.isnan(value) else f"{value:.8g}"

@@ -9,20 +9,23 @@ import contextlib
 import json
 import logging
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from edge.affect import manifest
-from edge.affect.bundle import Bundle, bundle_from_files, load_bundle, locate
+from edge.affect.bundle import Bundle, bundle_dir, bundle_from_files, load_bundle, locate
 from edge.affect.types import SHIPPED_BUNDLES
 from edge.cli.options import add_config
 from edge.cli.recording_options import add_recordings, read_tracks
 from edge.cli.view import Transcript
+from edge.config import Config
 from edge.config_file import load_config
 from edge.empathy.bank import load_bank
 from edge.engine import Engine
 from edge.errors import AffectdError, InputError
 from edge.events import Event, RecorderState, time_of
+from edge.jobs import JobDone
 from edge.messages import Message, enveloped
 from edge.recordings.playback import play
 from edge.recordings.script import read_script
@@ -85,35 +88,44 @@ def _from_recordings(args: argparse.Namespace) -> tuple[Engine, Iterable[Event]]
 
 
 def _from_session(args: argparse.Namespace) -> tuple[Engine, Iterable[Event]]:
-    if args.events:
-        raise InputError("A session holds its own requests. Leave out --events.")
+    for flag in ("events", "channels", "columns", "align"):
+        if getattr(args, flag):
+            raise InputError(f"A session holds its own signals and requests. Leave out --{flag}.")
     session = Session(args.recordings[0])
     if not session.was_closed:
         log.info("%s was not closed: it is still being written, or was cut off.", session.path)
     config = load_config(args.config, defaults=session.settings)
-    if args.model:
-        bundle = load_bundle(locate(args.model))
-    elif args.trust_bundle:
-        bundle = bundle_from_files(session.bundle_files, f"in {session.path}")
-    else:
-        bundle = _own_copy(session, config.model.path)
+
+    def as_recorded(files: Mapping[str, bytes]) -> Bundle:
+        if args.trust_bundle:
+            return bundle_from_files(files, f"in {session.path}")
+        return _own_copy(files, session.path, config)
+
+    def with_bundles(events: Iterable[Event]) -> Iterator[Event]:
+        for event in events:
+            if isinstance(event, JobDone) and event.files:
+                event = replace(event, bundle=as_recorded(event.files))
+            yield event
+
+    bundle = load_bundle(locate(args.model)) if args.model else as_recorded(session.bundle_files)
     bundle.check_fit(config.window.length_s, config.signals)
     bank = load_bank(config.empathy.bank) if config.empathy.bank else session.bank
-    return Engine(config, bundle, bank), session.events()
+    # Another bundle serves from start to end, whatever the session changed to on the way.
+    events = session.events() if args.model else with_bundles(session.events())
+    return Engine(config, bundle, bank), events
 
 
-def _own_copy(session: Session, configured: str) -> Bundle:
-    """The session's bundle among those that the user already trusts. Its manifest pins its code."""
-    for folder in map(locate, (configured, *SHIPPED_BUNDLES)):
+def _own_copy(files: Mapping[str, bytes], session: Path, config: Config) -> Bundle:
+    """The same bundle among those that the user already trusts. Its manifest pins its code."""
+    named = map(locate, (config.model.path, *SHIPPED_BUNDLES))
+    for folder in (*named, *bundle_dir(config.model.dir).glob("*")):
         with contextlib.suppress(OSError):
-            if (folder / manifest.FILE_NAME).read_bytes() == session.bundle_files[
-                manifest.FILE_NAME
-            ]:
+            if (folder / manifest.FILE_NAME).read_bytes() == files.get(manifest.FILE_NAME):
                 return load_bundle(folder)
     raise InputError(
-        f"{session.path} was recorded with a bundle that is neither shipped nor in model.path. "
-        "Name its folder with --model, or add --trust-bundle to run the copy inside the session: "
-        "a bundle is code, so do that only if you trust whoever sent the file."
+        f"{session} used a bundle that is not shipped, nor in model.path or model.dir. Name its "
+        "folder with --model, or add --trust-bundle to run the copy inside the session: a bundle "
+        "is code, so do that only if you trust whoever sent the file."
     )
 
 

@@ -5,16 +5,16 @@ import logging
 import re
 from pathlib import Path
 
+from edge.affect.folder import check_destination, write_folder
 from edge.affect.manifest import CARD_NAME
-from edge.cli.options import add_config, between
-from edge.cli.recipe_options import add_recipe, recipe_from
+from edge.cli.training_options import add_training, plan_from
 from edge.config_file import load_config
 from edge.errors import InputError
-from edge.learn.card import score_table, write_card
-from edge.learn.examples import collect
-from edge.learn.forests import Shape, fit_all
-from edge.learn.scores import cross_validate
-from edge.learn.write import bundle_files, check_destination, write_folder
+from edge.learn.card import write_card
+from edge.learn.evaluation import evaluate_plan, examples_for
+from edge.learn.fitting import fit_all
+from edge.learn.tables import markdown
+from edge.learn.write import bundle_files
 from edge.recordings.trials import read_trials
 from edge.text_file import read_text
 
@@ -22,18 +22,9 @@ log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("tables", nargs="+", type=Path, metavar="TRIALS", help="trial tables")
+    add_training(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="names the bundle")
     parser.add_argument("--force", action="store_true", help="replace the bundle in DIR")
-    add_config(parser)
-    add_recipe(parser)
-    shape = Shape()
-    for flag, default, most in (("--trees", shape.trees, 500), ("--depth", shape.depth, 10)):
-        kind = between(1, most, whole=True)
-        parser.add_argument(
-            flag, type=kind, default=default, metavar="N", help=f"default: {default}"
-        )
-    parser.add_argument("--seed", type=between(0, 2**32 - 1, whole=True), default=0, metavar="N")
     parser.add_argument(
         "--about", type=Path, metavar="F", help="Markdown for the card: source, credit, licence"
     )
@@ -41,28 +32,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    config, recipe = load_config(args.config), recipe_from(args)
-    shape = Shape(args.trees, args.depth, args.seed)
+    config, plan = load_config(args.config), plan_from(args)
     about = read_text(args.about, "card text") if args.about else None
     trials = read_trials(args.tables)
     check_destination(args.out, replace=args.force)
 
-    examples = collect(trials, config, recipe)
+    examples = examples_for(trials, config, plan.recipe)
     log.info("Fitting forests.")
-    forests = fit_all(examples, recipe, shape)
+    forests = fit_all(examples, plan, n_jobs=-1)
     if not forests:
-        after = f" and after a baseline of {config.baseline.seconds:g} s" * recipe.uses_baseline
+        after = (
+            f" and after a baseline of {config.baseline.seconds:g} s" * plan.recipe.uses_baseline
+        )
         raise InputError(
             "There is nothing to learn from: no axis has both a high and a low trial with a usable "
             f"window of {config.window.length_s:g} s inside it{after}. Check the labels and times, "
             "and see which windows are usable with affectd features."
         )
-    log.info("Scoring on people held out.")
-    scores = cross_validate(examples, recipe, shape)
+    parts = evaluate_plan(examples, config, plan, trials)
 
     name = re.sub(r"[^A-Za-z0-9_.-]", "-", args.out.resolve().name).lstrip("_.-")[:64] or "bundle"
-    manifest, files = bundle_files(forests, name, recipe, config, synthetic=args.synthetic)
-    files[CARD_NAME] = write_card(manifest, shape, examples, scores, about).encode()
+    manifest, files = bundle_files(forests, name, plan.recipe, config, synthetic=args.synthetic)
+    files[CARD_NAME] = write_card(manifest, forests, plan.shape, examples, parts, about).encode()
     write_folder(args.out, files)
-    print(score_table(scores), end="")
+    print(markdown(parts), end="")
     log.info("Wrote %d forests to %s.", len(forests), args.out)

@@ -10,10 +10,12 @@ def describe_affect(affect: Mapping[str, Any], face: str) -> str:
         for signal, modality in affect["modalities"].items()
         if not modality["usable"] and modality["reason"] not in ("absent", "warming_up")
     ]
+    far = [name for name, modality in affect["modalities"].items() if modality["out_of_range"]]
     return (
         f"{affect['end_s']:7.1f} s  arousal {_axis(affect['arousal']):20} "
         f"valence {_axis(affect['valence']):20} {affect['state'] or '-':5} face {face}"
         + (f"  (unusable: {', '.join(left_out)})" if left_out else "")
+        + (f"  (far from the training data: {', '.join(far)})" if far else "")
     )
 
 

@@ -46,6 +46,8 @@ class Link:
         self.on_request: Callable[[str, bytes], None] | None = None
         self.on_publish: Callable[[str, str], None] | None = None
         self.connected = threading.Event()
+        # Not the boot ID, which is public: whoever takes a client's ID disconnects that client.
+        self._client_id = f"affectd-{secrets.token_hex(7)}"
         self._prefix = config.topic_prefix
         self._factory = ClientFactory(config.mqtt)
         self._seq = itertools.count()
@@ -123,7 +125,7 @@ class Link:
             self._stopping.wait(_RETRY_S)
 
     def _new_client(self) -> Client:
-        client = self._factory.make(f"affectd-{self.boot_id}")
+        client = self._factory.make(self._client_id)
         client.connect_timeout = _CONNECT_S
         client.max_inflight_messages = 0  # No limit: paho's own queue would not keep the order.
         # An exception in a callback would otherwise end the client's thread.

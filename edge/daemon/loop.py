@@ -12,10 +12,12 @@ from edge.daemon.gate import Gate
 from edge.daemon.link import Link
 from edge.daemon.recorder import Recorder
 from edge.daemon.watchdog import notify
+from edge.daemon.worker import start_job
 from edge.engine import Engine, Hop
 from edge.errors import AffectdError
 from edge.events import Event, RecorderState, Request, Tick
-from edge.messages import reply
+from edge.jobs import JobDone
+from edge.messages import Message, reply
 from edge.recordings.session_writer import Published
 from firmware_bridge.reader import DeviceReader
 from firmware_bridge.samples import DeviceEvent, DeviceState
@@ -99,6 +101,8 @@ class Daemon:
         self._feed(Tick(now_s))
 
     def _feed(self, event: Event) -> None:
+        if type(event) is JobDone and not self._engine.awaits(event):
+            return  # One participant's bundle must not reach the next one's file.
         if self._recorder:
             self._record(self._recorder, event)
         if type(event) is DeviceState and not self._is_stopping:
@@ -110,6 +114,9 @@ class Daemon:
         for output in outputs:
             if isinstance(output, Hop):  # After a stall, old windows are recorded but not sent.
                 born_s = output.time_s
+                continue
+            if not isinstance(output, Message):
+                start_job(output, self._engine.config, lambda result: self._inbox.put([result]))
                 continue
             if output.topic == "affect":
                 output.body["compute_ms"] = round(compute_ms, 3)

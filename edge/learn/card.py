@@ -3,59 +3,42 @@
 from collections.abc import Sequence
 
 from edge.affect.manifest import Manifest
+from edge.learn.evaluation import Part
 from edge.learn.examples import Example
-from edge.learn.forests import Shape
-from edge.learn.scores import FOLDS, Score
+from edge.learn.forests import Fitted, Shape
+from edge.learn.tables import markdown
 
-
-def score_table(scores: Sequence[Score]) -> str:
-    if not scores:
-        return "Not measured: scores by person need two or more people with both levels.\n"
-    rows = [
-        "| Axis | Signal | People | Trials | Balanced accuracy | Chance | AUC | Chance |",
-        "| --- | --- | --- | --- | --- | --- | --- | --- |",
-        *(
-            f"| {s.axis} | {s.source} | {s.people} | {s.trials} | {s.balanced_accuracy:.0%} | 50% "
-            f"| {s.auc:.2f} | 0.50 |"
-            for s in scores
-        ),
-    ]
-    return "\n".join(rows) + "\n"
+SIMULATED = "Trained on simulated data. It says nothing about a person, and proves no accuracy."
 
 
 def write_card(
     manifest: Manifest,
+    forests: Sequence[Fitted],
     shape: Shape,
     examples: Sequence[Example],
-    scores: Sequence[Score],
+    parts: Sequence[Part],
     about: str | None,
 ) -> str:
     people = len({example.trial.person for example in examples})
     recipe = manifest.recipe
-    features = (
-        f"relative to a baseline of {manifest.baseline_s:g} s" if recipe.uses_baseline else "raw"
-    )
-    warning = (
-        "**Trained on simulated data.** It says nothing about a real person, and its scores prove "
-        "no accuracy.\n\n"
-    )
-    about = about or "No source, credit or licence was given. Add them with `train --about FILE`."
-    return f"""\
-# {manifest.id}
-
-{warning if manifest.synthetic else ""}{about.strip()}
-
-## Training
-
-- Data: {len(examples)} trials from {people} people.
-- Forests: {", ".join(f"{entry.axis} from {entry.signal.upper()}" for entry in manifest.forests)}.
-- Each has {shape.trees} trees of depth {shape.depth} at most.
-- Recipe `{recipe.name}`: windows of {manifest.window_s:g} s, the `{recipe.detector}` beat \
-detector, features {features}.
-
-## Accuracy on people it was not trained on
-
-People are split into up to {FOLDS} folds. A trial counts once, by the mean probability of its
-usable windows, and not at all if it has none. `fused` pools the signals that a trial has.
-
-{score_table(scores)}"""
+    features = f"against a baseline of {manifest.baseline_s:g} s" if manifest.baseline_s else "raw"
+    lines = [
+        f"# {manifest.id}\n",
+        *([f"**{SIMULATED}**\n"] if manifest.synthetic else []),
+        (about or "No source, credit or licence was given. Add them with `train --about`.").strip(),
+        "\n## Training\n",
+        f"- Data: {len(examples)} trials from {people} people.",
+        f"- Recipe `{recipe.name}`: windows of {manifest.window_s:g} s, the `{recipe.detector}` "
+        f"beat detector, features {features}.",
+        f"- Forests of {shape.trees} trees, at most {shape.depth} deep:",
+        *(
+            f"  - {forest.axis} from {forest.signal.upper()}: "
+            + ", ".join(["the paper's features", *forest.additions])
+            + f"; trust {forest.tuning.trust:.2f}"
+            + ", weighted by quality" * bool(forest.tuning.usual_quality)
+            for forest in forests
+        ),
+        "\n## Accuracy on people it was not trained on\n",
+        markdown(parts),
+    ]
+    return "\n".join(lines)

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from joblib import Parallel, delayed
+from numpy.typing import NDArray
 
 from edge import requests
 from edge.affect.bundle import Bundle
@@ -20,21 +22,31 @@ from edge.errors import InputError
 from edge.events import Request
 from edge.progress import progress
 from edge.recordings.playback import play
-from edge.recordings.read import read_together
-from edge.recordings.trials import Trial
-from firmware_bridge.samples import Floats, Signal
+from edge.recordings.trials import Trial, TrialSource, read_trial_recordings
+from firmware_bridge.samples import SIGNALS, Floats, Signal
 
 log = logging.getLogger(__name__)
 
 _ROUNDING_S = 1e-6
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
+class Windows:
+    """Those of a trial's windows in which one signal was usable."""
+
+    at: NDArray[np.intp]
+    """Their places among all the trial's windows."""
+    inputs: Floats
+    quality: Floats
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Example:
-    """One trial, and the forests' inputs for each window that lies wholly inside it."""
+    """One trial, and the windows that lie wholly inside it."""
 
     trial: Trial
-    windows: list[dict[Signal, Floats]]
+    ends_s: Floats
+    signals: dict[Signal, Windows]
 
     def label(self, axis: Axis) -> bool | None:
         return self.trial.arousal if axis == "arousal" else self.trial.valence
@@ -47,9 +59,9 @@ def collect(trials: Sequence[Trial], config: Config, recipe: Recipe) -> list[Exa
     # Compiled once here, so that the workers find the kernels in the cache.
     recipe.extractor(config.window.length_s, config.eeg.mains_hz).warm_up()
     jobs = (delayed(_of_person)(rows, config, recipe) for rows in by_person.values())
-    results = Parallel(n_jobs=-1 if len(by_person) > 4 else 1, return_as="generator")(jobs)
+    results = Parallel(n_jobs=-1, return_as="generator")(jobs)
     examples = []
-    for found, notes in progress(results, len(by_person), "Reading people"):
+    for found, notes in progress(results, len(by_person), f"Features ({recipe.name} recipe)"):
         examples += found
         for note in notes:
             log.warning("%s", note)
@@ -60,50 +72,61 @@ def _of_person(
     trials: Sequence[Trial], config: Config, recipe: Recipe
 ) -> tuple[list[Example], list[str]]:
     """One engine hears all of a person's recordings, so that a baseline in one serves the rest."""
-    by_files: dict[tuple[Path, ...], list[Trial]] = defaultdict(list)
+    by_source: dict[TrialSource, list[Trial]] = defaultdict(list)
     for trial in sorted(trials, key=lambda trial: not trial.is_baseline):
-        by_files[trial.recordings].append(trial)
+        by_source[trial.source].append(trial)
     engine = Engine(config, Bundle("untrained", recipe), load_bank())
+    length_s, hop_s = config.window.length_s, config.window.hop_s
     examples: list[Example] = []
     notes: list[str] = []
     offset_s = 0.0
-    for paths, rows in by_files.items():
-        labelled = [Example(t, []) for t in rows if (t.arousal, t.valence) != (None, None)]
-        end_s = 0.0
-        for end_s, hop in _hops(engine, paths, rows, offset_s, notes):
-            for example in labelled:
-                if _holds(example.trial, end_s, config.window.length_s):
-                    example.windows.append(hop.estimate.inputs)
-        notes += [
-            f"{example.trial.place}: no whole window of {config.window.length_s:g} s lies in this "
-            f"trial (its recording gave windows up to {end_s:g} s), so it is left out."
-            for example in labelled
-            if not example.windows
-        ]
-        examples += [example for example in labelled if example.windows]
+    for rows in by_source.values():
+        hops = list(_hops(engine, rows, offset_s, notes))
+        ends_s = np.array([hop.time_s - offset_s for hop in hops])
+        last_s = ends_s.max(initial=0)
+        for trial in (row for row in rows if (row.arousal, row.valence) != (None, None)):
+            span_s = trial.start_s + length_s - _ROUNDING_S, trial.end_s + _ROUNDING_S
+            inside = slice(*np.searchsorted(ends_s, span_s))
+            if hops[inside]:
+                examples.append(_example(trial, ends_s[inside], hops[inside]))
+            else:
+                notes.append(
+                    f"{trial.place}: no whole window of {length_s:g} s lies in this trial (its "
+                    f"recording gave windows up to {last_s:g} s), so it is left out."
+                )
         # A pause of whole hops, long enough that no window holds two recordings.
-        hop_s = config.window.hop_s
-        offset_s += hop_s * (math.ceil((end_s + config.window.length_s) / hop_s) + 2)
+        offset_s += hop_s * (math.ceil((last_s + length_s) / hop_s) + 2)
     return examples, notes
 
 
 def _hops(
-    engine: Engine, paths: Sequence[Path], rows: Sequence[Trial], offset_s: float, notes: list[str]
-) -> Iterator[tuple[float, Hop]]:
-    """Each hop with its window's end in the recording, up to the last row's end."""
+    engine: Engine, rows: Sequence[Trial], offset_s: float, notes: list[str]
+) -> Iterator[Hop]:
+    starts_s = [offset_s + trial.start_s for trial in rows if trial.is_baseline]
     try:
-        tracks, read_notes = read_together(paths)
+        tracks, read_notes = read_trial_recordings(rows[0], engine.config.eeg.channels)
         notes += read_notes
-        baselines = [
-            Request(offset_s + t.start_s, requests.Baseline()) for t in rows if t.is_baseline
-        ]
-        for event in play(tracks, baselines, offset_s):
+        for event in play(tracks, [Request(s, requests.Baseline()) for s in starts_s], offset_s):
             for output in engine.feed(event):
                 if isinstance(output, Hop) and output.time_s > offset_s:
-                    yield output.time_s - offset_s, output
+                    yield output
     except InputError as error:
         raise InputError(f"{rows[0].place}: {error}") from None
 
 
-def _holds(trial: Trial, end_s: float, length_s: float) -> bool:
-    return trial.start_s + length_s - _ROUNDING_S <= end_s <= trial.end_s + _ROUNDING_S
+def _example(trial: Trial, ends_s: Floats, hops: Sequence[Hop]) -> Example:
+    signals = {}
+    for signal in SIGNALS:
+        if at := [n for n, hop in enumerate(hops) if signal in hop.estimate.inputs]:
+            signals[signal] = Windows(
+                np.array(at),
+                np.array([hops[n].estimate.inputs[signal] for n in at]),
+                np.array([hops[n].readings[signal].quality for n in at]),
+            )
+    return Example(trial, ends_s, signals)
+
+
+def folds_by_person(people: Sequence[str], most: int) -> list[set[str]]:
+    """The same for any recipe, since it goes by name alone."""
+    names = sorted(set(people))
+    return [set(names[k::most]) for k in range(min(most, len(names)))]

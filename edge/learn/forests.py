@@ -1,16 +1,24 @@
-"""Fitting one random forest per signal and axis."""
+"""One random forest, and the rows that it is fitted to."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
 from sklearn.ensemble import RandomForestRegressor
 
-from edge.affect.recipe import Recipe
-from edge.affect.types import AXES, Axis
+from edge.affect.opinion import SUREST, say
+from edge.affect.types import Axis
 from edge.learn.examples import Example
-from edge.signals.extract import FEATURES
-from firmware_bridge.samples import SIGNALS, Floats, Signal
+from firmware_bridge.samples import Floats, Signal
+
+# Overlapping windows are near copies: more of them add time and no knowledge, and a leaf of a
+# few would describe a single moment.
+_MOST_ROWS_A_TREE = 2000
+_LEAST_LEAF_SHARE = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,19 +28,46 @@ class Shape:
     seed: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Fitted:
-    signal: Signal
-    axis: Axis
-    inputs: tuple[str, ...]
-    model: RandomForestRegressor
+class Rows(NamedTuple):
+    inputs: Floats
+    is_high: NDArray[np.bool_]
+    weights: Floats
+    """Each trial counts the same: a long one is still one rating."""
+    people: NDArray[np.str_]
+    quality: Floats
 
-    def p_high(self, windows: Floats) -> Floats:
-        columns = [FEATURES[self.signal].index(name) for name in self.inputs]
-        return np.asarray(self.model.predict(windows[:, columns]), dtype=np.float64)
+    def where(self, kept: NDArray[np.bool_]) -> "Rows":
+        return Rows._make(column[kept] for column in self)
+
+    @property
+    def has_both_levels(self) -> bool:
+        return bool(self.is_high.any() and not self.is_high.all())
+
+    @property
+    def balanced_weights(self) -> Floats:
+        """Even odds must mean no evidence, or the fusion is biased."""
+        high = self.weights[self.is_high].sum()
+        of_level: Floats = np.where(self.is_high, high, self.weights.sum() - high)
+        return self.weights / of_level / 2
 
 
-def new_forest(shape: Shape, least_leaf: int = 1) -> RandomForestRegressor:
+def rows_of(
+    examples: Sequence[Example], signal: Signal, axis: Axis, most_a_trial: int | None = None
+) -> Rows | None:
+    """None unless both levels occur."""
+    parts = []
+    for example in examples:
+        if example.label(axis) is not None and signal in example.signals:
+            windows = example.signals[signal]
+            some = slice(None, None, math.ceil(len(windows.at) / (most_a_trial or len(windows.at))))
+            inputs = windows.inputs[some]
+            same = (example.label(axis), 1 / len(inputs), example.trial.person)
+            parts.append((inputs, *(np.full(len(inputs), v) for v in same), windows.quality[some]))
+    rows = Rows(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
+    return rows if rows and rows.has_both_levels else None
+
+
+def new_forest(shape: Shape) -> RandomForestRegressor:
     """A classifier in all but name.
 
     On labels of 0 and 1, squared error splits as Gini impurity does and a leaf's mean is its
@@ -40,40 +75,50 @@ def new_forest(shape: Shape, least_leaf: int = 1) -> RandomForestRegressor:
     halves both the code and its running time.
     """
     return RandomForestRegressor(
-        n_estimators=shape.trees,
-        max_depth=shape.depth,
-        max_features="sqrt",
-        min_samples_leaf=least_leaf,
-        random_state=shape.seed,
+        shape.trees, max_depth=shape.depth, max_features="sqrt", random_state=shape.seed
     )
 
 
-def fit_all(examples: Sequence[Example], recipe: Recipe, shape: Shape) -> list[Fitted]:
-    """A forest for each signal and axis that has windows of both levels."""
-    fitted = (_fit(examples, signal, axis, recipe, shape) for axis in AXES for signal in SIGNALS)
-    return [forest for forest in fitted if forest]
+def grow(rows: Rows, columns: Sequence[int], shape: Shape) -> RandomForestRegressor:
+    drawn = min(len(rows.inputs), _MOST_ROWS_A_TREE)
+    forest = new_forest(shape).set_params(
+        max_samples=drawn, min_samples_leaf=max(1, round(_LEAST_LEAF_SHARE * drawn))
+    )
+    weights = rows.balanced_weights * len(rows.inputs)
+    return forest.fit(rows.inputs[:, columns], rows.is_high.astype(float), weights)
 
 
-def _fit(
-    examples: Sequence[Example], signal: Signal, axis: Axis, recipe: Recipe, shape: Shape
-) -> Fitted | None:
-    rows: list[Floats] = []
-    labels: list[bool] = []
-    weights: list[float] = []
-    for example in examples:
-        windows = [window[signal] for window in example.windows if signal in window]
-        if (label := example.label(axis)) is not None and windows:
-            rows += windows
-            labels += [label] * len(windows)
-            weights += [1 / len(windows)] * len(windows)  # A long trial is still one rating.
-    if len(set(labels)) < 2:
-        return None
-    is_high, weight = np.array(labels), np.array(weights)
-    for level in (is_high, ~is_high):  # Even odds must mean no evidence, or fusion is biased.
-        weight[level] /= weight[level].sum()
-    inputs = recipe.inputs(signal)
-    columns = [FEATURES[signal].index(name) for name in inputs]
-    # Overlapping windows are near copies, so a leaf of a few would describe a single moment.
-    model = new_forest(shape, least_leaf=min(20, max(1, len(rows) // 50)))
-    model.fit(np.array(rows)[:, columns], is_high.astype(float), weight / weight.mean())
-    return Fitted(signal, axis, inputs, model)
+def log_odds(shares: Floats) -> Floats:
+    return np.asarray(logit(shares.clip(1 - SUREST, SUREST)))
+
+
+class Tuning(NamedTuple):
+    """What people held out showed about a forest. The manifest describes each field."""
+
+    slope: float = 1.0
+    intercept: float = 0.0
+    trust: float = 1.0
+    usual_quality: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Fitted:
+    signal: Signal
+    axis: Axis
+    columns: tuple[int, ...]
+    """Into the recipe's inputs."""
+    model: RandomForestRegressor
+    ranges: tuple[tuple[float, float], ...] = ()
+    tuning: Tuning = field(default_factory=Tuning)
+    additions: tuple[str, ...] = ()
+    """The groups of features that it takes beyond the paper's."""
+
+    def p_high(self, inputs: Floats) -> Floats:
+        shares: Floats = self.model.predict(inputs[:, self.columns])
+        slope, intercept, _, _ = self.tuning
+        if (slope, intercept) == (1, 0):
+            return shares
+        return np.asarray(expit(slope * log_odds(shares) + intercept))
+
+    def say(self, quality: float) -> float:
+        return say(self.tuning.trust, self.tuning.usual_quality, quality)

@@ -1,15 +1,17 @@
-"""A fitted forest as Python source."""
+"""A fitted model as Python source."""
 
 import sys
 
 import m2cgen
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.base import BaseEstimator
+
+# m2cgen sums trees by recursion, several frames to a tree, and there may be 500.
+_RECURSION_LIMIT = 10_000
 
 
-def transpile(model: RandomForestRegressor) -> bytes:
-    # m2cgen sums the trees by recursion, several frames to a tree.
+def transpile(model: BaseEstimator) -> bytes:
     limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + 10 * model.n_estimators)
+    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     try:
         source: str = m2cgen.export_to_python(model, indent=1)
     finally:

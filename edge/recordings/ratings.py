@@ -28,10 +28,9 @@ def rated_spans(asked: Sequence[Request]) -> Iterator[RatedSpan]:
             case requests.Topic(topic=str()) | requests.Baseline():
                 since_s = request.time_s
             case requests.Rating():
-                start_s = max(
-                    0.0, since_s if body.since_s is None else request.time_s - body.since_s
-                )
-                end_s = max(start_s, request.time_s - body.until_s)
+                start_s, end_s = body.span_s(request.time_s, since_s)
+                start_s = max(0.0, start_s)
+                end_s = max(start_s, end_s)
                 topic = _topic(topics, start_s, end_s)
                 yield RatedSpan(request.time_s, start_s, end_s, topic, body.arousal, body.valence)
                 since_s = request.time_s

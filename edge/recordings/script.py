@@ -6,7 +6,7 @@ from pathlib import Path
 
 from edge.errors import InputError
 from edge.events import Request
-from edge.requests import BadRequest, parse_request
+from edge.requests import BadRequest, Calibrate, ModelLoad, parse_request
 from edge.text_file import read_text
 
 _FORM = 'Write one object a line, like {"at_s": 70, "verb": "turn_start"}.'
@@ -28,6 +28,9 @@ def _request(line: str, place: str) -> Request:
     if not isinstance(at_s, float) or not 0 <= at_s < math.inf:
         raise InputError(f"{place}: at_s must be a number of seconds, 0 or more, without quotes.")
     try:
-        return Request(at_s, parse_request(str(verb), line))
+        body = parse_request(str(verb), line)
     except BadRequest as error:
         raise InputError(f"{place}: {error}") from None
+    if isinstance(body, Calibrate | ModelLoad):
+        raise InputError(f"{place}: {verb} needs a running daemon. Use --model for a replay.")
+    return Request(at_s, body)

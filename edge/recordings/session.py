@@ -49,7 +49,7 @@ class Session:
             self.settings["empathy"] = {"policy": meta["config"]["empathy"]["policy"]}
             Config.model_validate(self.settings)
             self.bank: Bank = parse_bank(meta["bank"], f"The response bank in {path}")
-            rows = db.execute("SELECT name, content FROM bundle_files WHERE bundle = 0")
+            rows = db.execute("SELECT name, content FROM bundle_files")
             self.bundle_files = {str(name): bytes(memoryview(content)) for name, content in rows}
             if manifest.FILE_NAME not in self.bundle_files:
                 raise ValueError("no manifest")

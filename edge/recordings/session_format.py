@@ -10,7 +10,8 @@ from pydantic import TypeAdapter
 
 from edge import requests
 from edge.events import Event, RecorderState, Request, Tick
-from edge.messages import RecordingHealth
+from edge.jobs import JobDone
+from edge.messages import Calibration, RecordingHealth
 from firmware_bridge.samples import Block, DeviceState, Gap, Stream
 
 FORMAT_VERSION = 1
@@ -19,7 +20,7 @@ SUFFIX = ".sqlite"
 
 TABLES = (
     "meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "bundle_files (bundle INTEGER, name TEXT, content BLOB NOT NULL, PRIMARY KEY (bundle, name))",
+    "bundle_files (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
     "streams (id INTEGER PRIMARY KEY, description TEXT NOT NULL)",
     "events (n INTEGER PRIMARY KEY, time_s REAL NOT NULL, kind TEXT, stream INTEGER, data)",
     "messages (n INTEGER PRIMARY KEY, topic TEXT NOT NULL, payload TEXT NOT NULL)",
@@ -29,6 +30,7 @@ _SAMPLE = np.dtype("<f8")
 STREAM = TypeAdapter(Stream)
 _GAP = TypeAdapter(Gap)
 _DEVICE = TypeAdapter(DeviceState)
+_JOB = TypeAdapter(tuple[float, str | None, Calibration | None, dict[str, str]])
 _RECORDER = TypeAdapter(RecordingHealth)
 
 
@@ -53,6 +55,10 @@ def to_row(event: Event, stream_ids: dict[Stream, int]) -> Row:
             return Row(event.time_s, "device", None, json.dumps(dataclasses.asdict(event)))
         case RecorderState():
             return Row(event.time_s, "recorder", None, json.dumps(event.health))
+        case JobDone():
+            files = {name: content.decode("latin-1") for name, content in event.files.items()}
+            fields = (event.asked_s, event.error, event.calibration, files)
+            return Row(event.time_s, "job", None, json.dumps(fields))
         case Request():
             verb = requests.VERB_OF[type(event.body)]
             return Row(event.time_s, f"request/{verb}", None, event.body.model_dump_json())
@@ -75,5 +81,9 @@ def from_row(row: Row, streams: Mapping[int | None, Stream]) -> Event:
             return _DEVICE.validate_json(data)
         case "recorder":
             return RecorderState(time_s, _RECORDER.validate_json(data))
+        case "job":
+            asked_s, error, calibration, texts = _JOB.validate_json(data)
+            files = {name: text.encode("latin-1") for name, text in texts.items()}
+            return JobDone(time_s, asked_s, error, calibration, files)
     verb = str(row.kind).removeprefix("request/")
     return Request(time_s, requests.VERBS[verb].model_validate_json(data))

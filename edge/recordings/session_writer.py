@@ -34,7 +34,7 @@ class Header:
                 for group, lines in engine.bank.items()
             },
         }
-        return Header(path, meta, engine.bundle.files)
+        return Header(path, meta, engine.configured_bundle.files)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +105,7 @@ class SessionWriter:
             meta = [(key, json.dumps(value)) for key, value in self._header.meta.items()]
             db.executemany("INSERT OR IGNORE INTO meta VALUES (?, ?)", meta)
             files = self._header.bundle_files.items()
-            db.executemany("INSERT OR IGNORE INTO bundle_files VALUES (0, ?, ?)", files)
+            db.executemany("INSERT OR IGNORE INTO bundle_files VALUES (?, ?)", files)
         return db
 
     def _disconnect(self) -> None:

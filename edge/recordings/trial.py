@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edge.recordings.options import Options
+from edge.requests import HIGH_ABOVE
 
 BASELINE = "baseline"
-_HIGH_ABOVE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,4 +46,4 @@ class Trial:
 
 
 def is_high(rating: float | None) -> bool | None:
-    return None if rating is None else rating > _HIGH_ABOVE
+    return None if rating is None else rating > HIGH_ABOVE

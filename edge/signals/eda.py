@@ -11,10 +11,11 @@ from edge.signals.reading import Fault, Reading
 from edge.signals.stats import mean_and_variance
 from firmware_bridge.samples import Floats, Stream
 
-FEATURES = (
+PAPER_FEATURES = (
     *(f"{part}_{of}" for part in ("phasic", "tonic", "peaks") for of in ("mean", "std", "var")),
     "peaks_pos_derivatives",
 )
+FEATURES = (*PAPER_FEATURES, "response_rate", "tonic_slope", "rising_share")
 
 NO_CONTACT_US = 0.03
 _RATED_FROM_US = 0.213  # The Shimmer's 4.7 MΩ.
@@ -27,6 +28,7 @@ _LEAST_RESPONSE_US = 0.01
 _LEAST_RESPONSE_SHARE = 0.1
 # Slopes are taken over the slowest device's sample period, so that they compare across devices.
 _SLOPE_S = 0.25
+_RISE_SHARE = 0.005  # Of the level, in a second.
 # Sweat takes seconds to rise and fall. A level that moves by this share of itself in each
 # quarter second, or jitters by this much from sample to sample, is the electrodes moving.
 _NOISY_SHARE = 0.08
@@ -115,7 +117,12 @@ def response_amplitudes_us(phasic: Floats, cleaned: Floats, unknown: Mask) -> Fl
 
 @kernel
 def _features(
-    phasic: Floats, tonic: Floats, amplitudes: Floats, unknown: Mask, rate_hz: float
+    cleaned: Floats,
+    phasic: Floats,
+    tonic: Floats,
+    amplitudes: Floats,
+    unknown: Mask,
+    rate_hz: float,
 ) -> Floats:
     out = np.zeros(len(FEATURES))  # No response at all is a result: its statistics stay 0.
     known = np.empty(phasic.size)
@@ -135,6 +142,16 @@ def _features(
             rise_us += max(0.0, phasic[i] - phasic[i - lag])
             slopes += 1
     out[9] = rise_us / max(slopes, 1) * rate_hz / lag
+
+    n, second = cleaned.size, round(rate_hz)
+    minutes = n / rate_hz / 60
+    moment = rises = 0.0
+    for i in range(n):
+        moment += (i - (n - 1) / 2) * cleaned[i]
+        rises += i >= second and cleaned[i] > (1 + _RISE_SHARE) * cleaned[i - second]
+    out[10] = amplitudes.size / minutes
+    out[11] = 12 * moment / (n * n - 1) / minutes  # The least-squares line, in µS a minute.
+    out[12] = rises / (n - second)
     return out
 
 
@@ -157,6 +174,6 @@ def read(x: Floats, unknown: Mask, stream: Stream) -> Reading:
     noisy = max(jitter_us, swing_us) > max(_NOISY_SHARE * level_us, _NOISY_FLOOR_US)
     return Reading(
         "noisy" if noisy else None,
-        _features(phasic, tonic, amplitudes, unknown, rate_hz),
+        _features(cleaned, phasic, tonic, amplitudes, unknown, rate_hz),
         caution="below_rated_span" if level_us < _RATED_FROM_US else None,
     )

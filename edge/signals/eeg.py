@@ -5,45 +5,71 @@ from collections import Counter
 
 import numpy as np
 
+from edge.signals import scalp
+from edge.signals.artefacts import mask_artefacts
 from edge.signals.filters import design, forwards
 from edge.signals.integrity import Mask, dead_channels
 from edge.signals.jit import kernel
 from edge.signals.reading import Fault, Reading
 from edge.signals.spectrum import band_power
+from edge.signals.stats import quantile
 from firmware_bridge.samples import Floats, Stream
 
-FEATURES = ("psd_delta", "psd_theta", "psd_alpha", "psd_beta", "psd_gamma")
+PAPER_FEATURES = tuple(f"psd_{band}" for band in scalp.BANDS)
+FEATURES = (*PAPER_FEATURES, *scalp.FEATURES)
 BAND_EDGES_HZ = (1.0, 4.0, 8.0, 12.0, 30.0, 45.0)
 
 # Scalp EEG is 5 to 50 µV rms between 1 and 45 Hz, and blinks can double that at the forehead.
 _FLAT_UV = 0.5
 _NOISY_UV = 150.0
-# The brain's power lies at low frequencies. White noise, cleaned, has a mean frequency of 25 Hz.
-_NOISY_MEAN_HZ = 22.0
+# The brain's power lies at low frequencies. Per hertz, cleaned white noise has about three
+# quarters as much in gamma as in delta and theta, and real recordings under a third.
+_WHITE_SHARE = 0.55
+_GAMMA_TIMES_USUAL = 4.0
 # Whole cycles of both 50 and 60 Hz, so that mains hum does not shift the level.
 _SETTLE_S = 0.2
+_LEAST_UNMASKED = 0.3
 
 
-def clean(x: Floats, rate_hz: float, mains_hz: float) -> Floats:
+def clean(x: Floats, rate_hz: float, *mains_hz: float) -> Floats:
     sections = design(
-        rate_hz, high_pass_hz=BAND_EDGES_HZ[0], low_pass_hz=BAND_EDGES_HZ[-1], notch_hz=mains_hz
+        rate_hz, high_pass_hz=BAND_EDGES_HZ[0], low_pass_hz=BAND_EDGES_HZ[-1], notches_hz=mains_hz
     )
     return forwards(sections, x, round(_SETTLE_S * rate_hz))
 
 
 @kernel
-def _size_and_pace(x: Floats, first: int) -> tuple[Floats, Floats]:
-    """Per column: rms, and mean frequency in cycles per sample (Hjorth 1970, mobility)."""
+def _rms(x: Floats, first: int) -> Floats:
     n, columns = x.shape
-    size, pace = np.zeros(columns), np.zeros(columns)
+    size = np.zeros(columns)
     for i in range(first, n):
+        row = x[i]
         for c in range(columns):
-            size[c] += x[i, c] ** 2
-            pace[c] += (x[i, c] - x[i - 1, c]) ** 2
+            size[c] += row[c] ** 2
     for c in range(columns):
-        pace[c] = math.asin(min(1.0, math.sqrt(pace[c] / size[c]) / 2)) / math.pi
         size[c] = math.sqrt(size[c] / (n - first))
-    return size, pace
+    return size
+
+
+@kernel
+def _is_white(delta: float, theta: float, gamma: float) -> bool:
+    low_hz, gamma_hz = BAND_EDGES_HZ[2] - BAND_EDGES_HZ[0], BAND_EDGES_HZ[5] - BAND_EDGES_HZ[4]
+    return gamma / gamma_hz > _WHITE_SHARE * (delta + theta) / low_hz
+
+
+@kernel
+def _drop_hissing(power: Floats, used: Mask) -> int:
+    """Clears `used` for channels that are white and far louder in gamma than the rest."""
+    gamma, count = np.empty(used.size), 0
+    for c in range(used.size):
+        gamma[count] = power[4, c]
+        count += used[c]
+    limit, dropped = _GAMMA_TIMES_USUAL * quantile(gamma[:count], 0.5), 0
+    for c in range(used.size):
+        if used[c] and power[4, c] > limit and _is_white(power[0, c], power[1, c], power[4, c]):
+            used[c] = False
+            dropped += 1
+    return dropped
 
 
 @kernel
@@ -59,16 +85,11 @@ def _reference_to_average(x: Floats, good: Mask, count: int) -> None:
 
 
 def judge_channels(x: Floats, cleaned: Floats, stream: Stream) -> list[Fault | None]:
-    """Each channel's fault. The first half second is skipped while the notch settles."""
-    sizes_uv, paces = _size_and_pace(cleaned, round(0.5 * stream.rate_hz))
+    """Each channel's fault, by its size once the notch has had half a second to settle."""
     faults = dead_channels(x, stream)
-    for c, (size_uv, pace) in enumerate(zip(sizes_uv.tolist(), paces.tolist(), strict=True)):
-        if faults[c] is None and size_uv < _FLAT_UV:
-            faults[c] = "flat"
-        elif faults[c] is None and not (
-            size_uv < _NOISY_UV and pace * stream.rate_hz < _NOISY_MEAN_HZ
-        ):
-            faults[c] = "noisy"
+    for c, size_uv in enumerate(_rms(cleaned, round(0.5 * stream.rate_hz)).tolist()):
+        if faults[c] is None and not _FLAT_UV <= size_uv < _NOISY_UV:
+            faults[c] = "flat" if size_uv < _FLAT_UV else "noisy"
     return faults
 
 
@@ -80,19 +101,38 @@ def overall(faults: list[Fault | None], stream: Stream) -> Reading:
     return Reading(Counter(bad.values()).most_common(1)[0][0], bad_channels=bad)
 
 
-def read(x: Floats, unknown: Mask, stream: Stream, mains_hz: float) -> Reading:
-    """Band power in µV², averaged over the good channels."""
-    cleaned = clean(x, stream.rate_hz, mains_hz)
+def read(
+    x: Floats, unknown: Mask, stream: Stream, mains_hz: float, *, rejects_artefacts: bool
+) -> Reading:
+    """Band power is in µV², averaged over the good channels."""
+    # Hum that a wrong setting lets through stays out of the bands, but would hide the artefacts.
+    notches_hz = (50, 60) if rejects_artefacts else (mains_hz,)
+    cleaned = clean(x, stream.rate_hz, *notches_hz)
     faults = judge_channels(x, cleaned, stream)
-    verdict = overall(faults, stream)
-    if verdict.fault not in (None, "noisy"):
-        return verdict
-    used = [fault in (None, verdict.fault) for fault in faults]
-    _reference_to_average(cleaned, np.array(used), sum(used))
-    power = band_power(cleaned, unknown, stream.rate_hz, BAND_EDGES_HZ) / sum(used)
-    total_uv2 = sum(power.tolist())
+    while True:  # Again only if the spectrum shows up a channel.
+        verdict = overall(faults, stream)
+        if verdict.fault not in (None, "noisy"):
+            return verdict
+        flags = [fault in (None, verdict.fault) for fault in faults]
+        used, count, masked = np.array(flags), sum(flags), unknown.copy()
+        _reference_to_average(cleaned, used, count)
+        unmasked = mask_artefacts(cleaned, masked, stream.rate_hz) if rejects_artefacts else 1.0
+        power = band_power(cleaned, masked, stream.rate_hz, BAND_EDGES_HZ)
+        if verdict.fault or not _drop_hissing(power, used):
+            break
+        faults = [
+            fault or (None if ok else "noisy") for fault, ok in zip(faults, used, strict=True)
+        ]
+        cleaned = clean(x, stream.rate_hz, *notches_hz)
+
+    features, total_uv2 = scalp.features(power, used, *scalp.layout(stream.channels))
+    fault: Fault | None = verdict.fault
+    if not fault and unmasked < _LEAST_UNMASKED:
+        fault = "motion"
+    elif not fault and _is_white(features[0], features[1], features[4]):
+        fault = "noisy"
     if not math.isfinite(total_uv2):
-        return Reading(verdict.fault or "gaps", bad_channels=verdict.bad_channels)
+        return Reading(fault or "gaps", bad_channels=verdict.bad_channels)
     if total_uv2 < _FLAT_UV**2:  # Every channel is the same: only the reference is moving.
         return Reading("flat", bad_channels=verdict.bad_channels)
-    return Reading(verdict.fault, power, bad_channels=verdict.bad_channels)
+    return Reading(fault, features, None, verdict.bad_channels, unmasked * count / len(faults))

@@ -26,6 +26,11 @@ FEATURES: dict[Signal, tuple[str, ...]] = {
     "ppg": ppg.FEATURES,
     "eda": eda.FEATURES,
 }
+PAPER_FEATURES: dict[Signal, tuple[str, ...]] = {
+    "eeg": eeg.PAPER_FEATURES,
+    "ppg": ppg.PAPER_FEATURES,
+    "eda": eda.PAPER_FEATURES,
+}
 # 100, 50 and 4 Hz, less a little for rates that are measured from timestamps.
 LEAST_RATE_HZ: dict[Signal, float] = {"eeg": 98.0, "ppg": 49.0, "eda": 3.9}
 
@@ -41,6 +46,7 @@ class Extractor:
     mains_hz: float
     ppg_band_hz: tuple[float, float]
     detector: Detector
+    rejects_artefacts: bool
 
     def read(self, ring: Ring, end_s: float) -> Reading:
         """Judge and measure the window that ends at `end_s`."""
@@ -59,7 +65,9 @@ class Extractor:
             return Reading("gaps")
         match stream.signal:
             case "eeg":
-                return eeg.read(x, unknown, stream, self.mains_hz)
+                return eeg.read(
+                    x, unknown, stream, self.mains_hz, rejects_artefacts=self.rejects_artefacts
+                )
             case "ppg":
                 return ppg.read(x, unknown, stream, self.ppg_band_hz, self.detector)
             case "eda":

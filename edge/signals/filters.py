@@ -24,9 +24,9 @@ def design(
     high_pass_hz: float | None = None,
     low_pass_hz: float | None = None,
     low_pass_order: int = 2,
-    notch_hz: float | None = None,
+    notches_hz: tuple[float, ...] = (),
 ) -> Floats:
-    """A Butterworth high-pass of order 2, a Butterworth low-pass and a notch, in series."""
+    """A Butterworth high-pass of order 2, a Butterworth low-pass and notches, in series."""
     sections = []
     if high_pass_hz is not None:
         sections.append(_butterworth(high_pass_hz / rate_hz, math.sqrt(2), high=True))
@@ -34,7 +34,7 @@ def design(
         for pair in range(low_pass_order // 2):
             damping = 2 * math.sin(math.pi * (2 * pair + 1) / (2 * low_pass_order))
             sections.append(_butterworth(low_pass_hz / rate_hz, damping, high=False))
-    if notch_hz is not None and notch_hz < rate_hz / 2:
+    for notch_hz in (hz for hz in notches_hz if hz < rate_hz / 2):
         omega = 2 * math.pi * notch_hz / rate_hz
         gain = 1 / (1 + math.tan(omega / _NOTCH_Q / 2))
         middle = -2 * gain * math.cos(omega)

@@ -13,7 +13,8 @@ from edge.signals.reading import Fault, Reading
 from edge.signals.stats import mean_and_variance, quantile
 from firmware_bridge.samples import Floats, Stream
 
-FEATURES = hrv.FEATURES
+PAPER_FEATURES = hrv.FEATURES
+FEATURES = (*PAPER_FEATURES, "pulse_amplitude")
 
 # A beat's shape is its slope at evenly spaced points around it, measured in periods.
 _SHAPE_POINTS = 32
@@ -125,6 +126,26 @@ def _intervals(
     return intervals_ms, is_whole, is_clean, covered_ms / window_ms
 
 
+@kernel
+def _features(y: Floats, beats: Floats, intervals_ms: Floats, is_used: Mask) -> Floats:
+    """Variability, then the median height from trough to top, in the signal's own unit."""
+    variability = hrv.features(intervals_ms, is_used)
+    heights = np.empty(is_used.size)
+    count = 0
+    for i in range(is_used.size):
+        if is_used[i]:
+            low = high = y[int(beats[i])]
+            for at in range(int(beats[i]), int(beats[i + 1])):
+                low, high = min(low, y[at]), max(high, y[at])
+            heights[count] = high - low
+            count += 1
+    features = np.empty(variability.size + 1)
+    for i in range(variability.size):
+        features[i] = variability[i]
+    features[-1] = quantile(heights[:count], 0.5)
+    return features
+
+
 def read(
     x: Floats, unknown: Mask, stream: Stream, band_hz: tuple[float, float], detector: Detector
 ) -> Reading:
@@ -135,9 +156,9 @@ def read(
     beats = DETECTORS[detector](y, stream.rate_hz)
     intervals_ms, is_whole, is_clean, cover = _intervals(y, unknown, beats, stream.rate_hz)
     if cover >= _LEAST_COVER:
-        features = hrv.features(intervals_ms, is_clean)
+        features = _features(y, beats, intervals_ms, is_clean)
         if not math.isnan(features[0]):
-            return Reading(None, features)
+            return Reading(None, features, quality=cover)
     fault: Fault = "motion" if cover >= _MOTION_COVER else "noisy"
-    features = hrv.features(intervals_ms, is_whole)
-    return Reading(fault, None if math.isnan(features[0]) else features)
+    features = _features(y, beats, intervals_ms, is_whole)
+    return Reading(fault, None if math.isnan(features[0]) else features, quality=cover)

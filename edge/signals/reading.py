@@ -16,6 +16,11 @@ class Reading:
     fault: Fault | None
     """Why the window is unusable, or None if it is usable."""
     features: Floats | None = None
-    """All finite. A noisy window may have them too, for the profile that does not gate."""
+    """A noisy window may have them too, for the profile that does not gate.
+
+    All are finite, but for those of a region of the head that has no good channel, which are NaN.
+    """
     caution: Caution | None = None
     bad_channels: dict[str, Fault] = field(default_factory=dict)
+    quality: float = 1.0
+    """The share of the window, and of its channels, that the features rest on."""

@@ -1,7 +1,7 @@
 """Statistics of the few dozen values that a window yields.
 
 Numba's own sort and quantiles take seconds to compile, which the first start would have to wait
-for; at these sizes an insertion sort is also as quick.
+for; at these sizes a Shell sort is also as quick.
 """
 
 import math
@@ -19,11 +19,16 @@ def quantile(values: Floats, share: float) -> float:
         return math.nan
     ranked = np.empty(values.size)
     for i in range(values.size):
-        at = i
-        while at > 0 and ranked[at - 1] > values[i]:
-            ranked[at] = ranked[at - 1]
-            at -= 1
-        ranked[at] = values[i]
+        ranked[i] = values[i]
+    gap = values.size
+    while gap > 1:
+        gap = (gap + 1) // 3
+        for i in range(gap, values.size):
+            value, at = ranked[i], i
+            while at >= gap and ranked[at - gap] > value:
+                ranked[at] = ranked[at - gap]
+                at -= gap
+            ranked[at] = value
     place = share * (values.size - 1)
     below = int(place)
     above = min(below + 1, values.size - 1)

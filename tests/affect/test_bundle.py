@@ -28,7 +28,10 @@ def test_generated_code_matches_scikit_learn(trees):
     edges[np.arange(tree.node_count), tree.feature] = tree.threshold
     rows = np.vstack([x, rng.normal(size=(200, 5)) * x.std(0), edges, np.nextafter(edges, np.inf)])
     forest = Forest(transpile(model), range(5))
-    assert np.abs([forest.p_high(row) for row in rows] - model.predict(rows)).max() < 1e-9
+    assert (
+        np.abs([forest.score(forest.select(row)) for row in rows] - model.predict(rows)).max()
+        < 1e-9
+    )
 
 
 def test_the_shipped_bundles_are_what_their_cards_say():
@@ -77,7 +80,7 @@ def rewrite_forest(folder, source):
         (lambda f: (f / "eda_valence.py").unlink(), "eda_valence.py cannot be read"),
         (lambda f: (f / "ppg_arousal.py").write_text("raise SystemExit"), "has changed"),
         (lambda f: rewrite_forest(f, b"def score("), "is no forest"),
-        (lambda f: rewrite_forest(f, b"def score(x): return 7"), "not give a probability"),
+        (lambda f: rewrite_forest(f, b"def score(x): return 1e999"), "not give a number"),
         (lambda f: edit_manifest(f, lambda m: m.pop("recipe")), "recipe"),
         (lambda f: edit_manifest(f, lambda m: m.update(forests=[])), "no forest"),
         (lambda f: edit_manifest(f, lambda m: m.update(format_version=99)), "Upgrade"),

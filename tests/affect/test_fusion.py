@@ -3,9 +3,11 @@ import itertools
 import numpy as np
 import pytest
 
-from edge.affect.baseline import Baseline
+from edge.affect.baseline import RECENT_S, Baseline
 from edge.affect.fusion import HALF_LIFE_S, Evidence, Pooling, Voting, pool
 from edge.affect.types import Verdict
+
+EVEN = {"eeg": 1.0, "ppg": 1.0, "eda": 1.0}
 
 
 @pytest.mark.parametrize("votes", list(itertools.product((-1, 1), repeat=3)))
@@ -13,12 +15,12 @@ def test_voting_follows_the_papers_sums(votes):
     eeg, ppg, eda = votes
     opinions = {"eeg": 0.5 + eeg / 10, "ppg": 0.5 + ppg / 3, "eda": 0.5 + eda / 100}
     for axis, total in (("arousal", eeg + 2 * eda + 2 * ppg), ("valence", eeg + eda + ppg)):
-        assert Voting(axis).fuse(0, opinions).level == ("low" if total < 0 else "high")
+        assert Voting(axis).fuse(0, opinions, EVEN).level == ("low" if total < 0 else "high")
 
 
 def test_a_tied_vote_or_none_is_unknown():
-    assert Voting("arousal").fuse(0, {"ppg": 0.9, "eda": 0.4}) == Verdict(doubt="tie")
-    assert Voting("arousal").fuse(0, {}) is None
+    assert Voting("arousal").fuse(0, {"ppg": 0.9, "eda": 0.4}, EVEN) == Verdict(doubt="tie")
+    assert Voting("arousal").fuse(0, {}, EVEN) is None
 
 
 def test_evidence_counts_by_weight_and_fades_with_age():
@@ -29,7 +31,7 @@ def test_evidence_counts_by_weight_and_fades_with_age():
 
 
 def levels(fusion, odds):
-    return [fusion.fuse(5.0 * n, {"ppg": p}).level for n, p in enumerate(odds)]
+    return [fusion.fuse(5.0 * n, {"ppg": p}, EVEN).level for n, p in enumerate(odds)]
 
 
 def test_pooling_holds_a_level_through_wavering_and_follows_a_real_change():
@@ -38,16 +40,22 @@ def test_pooling_holds_a_level_through_wavering_and_follows_a_real_change():
     assert levels(Voting("arousal"), odds)[:4] == ["high", "low", "high", "low"]
 
 
+def test_a_signals_say_counts_in_pooling_and_not_in_voting():
+    opinions, says = {"ppg": 0.9, "eda": 0.3}, {"ppg": 0.2, "eda": 1.0}
+    assert Pooling("arousal").fuse(0, opinions, says).p_high == pytest.approx(0.4)
+    assert Voting("arousal").fuse(0, opinions, says).doubt == "tie"
+
+
 def test_even_odds_at_the_start_are_unknown():
-    assert Pooling("arousal").fuse(0, {"ppg": 0.51}) == Verdict(doubt="uncertain")
+    assert Pooling("arousal").fuse(0, {"ppg": 0.51}, EVEN) == Verdict(doubt="uncertain")
 
 
 def test_a_source_that_drops_out_takes_its_past_with_it():
     fusion = Pooling("arousal")
-    fusion.fuse(0, {"ppg": 1.0, "eeg": 0.2})
-    assert fusion.fuse(5, {"eeg": 0.2}).p_high == pytest.approx(0.2)
-    assert fusion.fuse(10, {}) is None
-    assert fusion.fuse(15, {"eeg": 0.5}).level is None
+    fusion.fuse(0, {"ppg": 1.0, "eeg": 0.2}, EVEN)
+    assert fusion.fuse(5, {"eeg": 0.2}, EVEN).p_high == pytest.approx(0.2)
+    assert fusion.fuse(10, {}, EVEN) is None
+    assert fusion.fuse(15, {"eeg": 0.5}, EVEN).level is None
 
 
 def offer(baseline, ends_s, value):
@@ -72,3 +80,12 @@ def test_a_requested_baseline_takes_only_later_signal_and_the_old_one_serves_mea
     assert (baseline.state, baseline.level) == ("provisional", [1])
     offer(baseline, [75, 80], 2)
     assert (baseline.state, baseline.level) == ("measured", [2])
+
+
+@pytest.mark.parametrize("hop_s", [0.25, 5])
+def test_the_recent_reference_follows_a_drift_at_the_same_pace_for_any_hop(hop_s):
+    baseline = Baseline(seconds=20, window_s=20)
+    baseline.offer(20, np.array([1.0, np.nan]))
+    for end_s in np.arange(20 + hop_s, 20 + RECENT_S + 1.5 * hop_s, hop_s):
+        inputs = baseline.relative(end_s, np.array([2.0, 5.0]))
+    assert inputs == pytest.approx([1, 0, np.exp(-1), 0])

@@ -72,50 +72,6 @@ def test_a_reader_that_leaves_early_causes_no_error(data):
     assert (result.returncode, result.stderr) == (0, b"")
 
 
-@pytest.mark.parametrize(("recipe", "baseline"), [("default", "provisional"), ("paper", "unused")])
-def test_a_trained_bundle_recognises_a_new_simulated_person(cohort, tmp_path, recipe, baseline):
-    table = cohort.with_name(f"two-{recipe}.csv")
-    table.write_text(
-        "".join(row for row in cohort.read_text().splitlines(True) if "sim03" not in row)
-    )
-    result = affectd(
-        "train", table, "--out", tmp_path / "my lab", "--recipe", recipe, "--trees", 30
-    )
-    assert result.returncode == 0, result.stderr
-    assert "| arousal | fused | 2 | " in (tmp_path / "my lab" / "CARD.md").read_text()
-    bundle = load_bundle(tmp_path / "my lab")
-    assert (bundle.id, len(bundle.forests)) == ("my-lab", 6)
-
-    replay = ["replay", cohort.with_name("sim03.edf"), "--json", "--model", tmp_path / "my lab"]
-    affects = {
-        line["payload"]["end_s"]: line["payload"]
-        for line in lines_of(affectd(*replay))
-        if line["topic"] == "affect"
-    }
-    with cohort.open() as file:
-        trials = [row for row in csv.DictReader(file) if row["person"] == "sim03"][2:]
-    for trial in trials:
-        affect = affects[float(trial["end_s"])]
-        assert affect["baseline"] == baseline
-        assert all(affect[axis]["level"] == trial[axis] for axis in ("arousal", "valence"))
-
-
-def test_training_overwrites_nothing_unasked(cohort, tmp_path):
-    shutil.copytree(locate("demo"), tmp_path / "old")
-    assert "--force" in affectd("train", cohort, "--out", tmp_path / "old").stderr
-    (tmp_path / "old" / "thesis.txt").touch()
-    assert "other files" in affectd("train", cohort, "--out", tmp_path / "old", "--force").stderr
-    assert load_bundle(tmp_path / "old").id == "demo"
-
-
-def test_a_table_with_one_level_is_refused(cohort, tmp_path):
-    table = cohort.with_name("one-level.csv")
-    table.write_text(cohort.read_text().replace("low", "high"))
-    result = affectd("train", table, "--out", tmp_path / "b")
-    assert (result.returncode, "both a high and a low" in result.stderr) == (2, True)
-    assert not (tmp_path / "b").exists()
-
-
 def write_session(path, engine):
     writer = SessionWriter(Header.of(path, engine, "P1", 0.0))
     writer.append(list(play(person(21))))

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from edge.events import Tick
 from edge.messages import enveloped
 from edge.recordings.playback import play
 from firmware_bridge.samples import Block, DeviceState
-from tests.support import MOODS, at, engine_with, feed, person, run, validate
+from tests.support import MOODS, at, engine_with, feed, person, run, samples_of, track_of, validate
 
 
 @pytest.mark.parametrize("profile", ["default", "paper"])
@@ -103,6 +104,7 @@ def test_a_dead_signal_is_reported_within_3_s_and_the_others_carry_on(
     assert not (devices["eeg"]["quality"] | devices["shimmer"]["quality"])[signal]["usable"]
     affect = said.affect_at(55)
     dead = {"usable": False, "reason": reason, "arousal": None, "valence": None}
+    dead["out_of_range"] = False
     assert (affect["modalities"][signal], affect["state"]) == (dead, "HAHV")
 
 
@@ -111,9 +113,12 @@ def test_the_face_relaxes_when_all_signals_stop():
     assert feed(engine, play(person(51, "HAHV"))).on("expression")[-1]["id"] == "happy_strong"
     said = feed(engine, map(Tick, [52.0, 53.0, 54.0, 55.0]))
     assert said.on("health")[1]["devices"]["shimmer"]["state"] == "silent"
-    assert said.affect_at(55)["arousal"] == dict(
-        known=False, level=None, p_high=None, reason="no_signal"
-    )
+    assert said.affect_at(55)["arousal"] == {
+        "known": False,
+        "level": None,
+        "p_high": None,
+        "reason": "no_signal",
+    }
     assert not any(said.on("expression")[-1]["blendshapes"])
 
 
@@ -131,6 +136,19 @@ def test_only_the_paper_profile_lets_a_noisy_signal_vote():
     for profile, votes in (("default", False), ("paper", True)):
         pulse = run(person(45, edit=noise), profile=profile).affect_at(45)["modalities"]["ppg"]
         assert (pulse["usable"], pulse["arousal"] is not None) == (False, votes)
+
+
+def test_features_far_from_the_training_data_are_flagged():
+    def swell(x):
+        return 1500 + (x - 1500) * 1e4
+
+    def no_rails(track):
+        return track_of(replace(track.stream, rails=None), samples_of(track, 45))
+
+    tracks = [no_rails(track) for track in person(45, edit=from_second(20, ["ppg"], swell))]
+    modalities = run(tracks, bundle="starter").affect_at(45)["modalities"]
+    assert (modalities["ppg"]["usable"], modalities["ppg"]["out_of_range"]) == (True, True)
+    assert not modalities["eeg"]["out_of_range"]
 
 
 def faces(said):

@@ -8,7 +8,7 @@ PROGRAM = """
 import numpy as np
 from edge.signals.stats import quantile
 from edge.affect.forest import Forest
-print(quantile(np.arange(5.0), 0.5), Forest(b"def score(x): return 0.25", [0]).p_high(np.ones(1)))
+print(quantile(np.arange(5.0), 0.5), Forest(b"def score(x): return 0.25", [0]).score([1]))
 print(sum(quantile.stats.cache_hits.values()))
 """
 

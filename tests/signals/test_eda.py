@@ -64,6 +64,14 @@ def test_the_rising_slope_does_not_depend_on_the_rate():
     assert fast == pytest.approx(0.8 / 20, rel=0.35)  # Two rises, of 0.5 and 0.3 µS, in 20 s.
 
 
+def test_responses_are_counted_and_the_trend_is_numpys_line():
+    x = skin(4)
+    found = named(x, 4)
+    assert found["response_rate"] == 6
+    assert found["tonic_slope"] == pytest.approx(np.polyfit(np.arange(80) / 240, x, 1)[0])
+    assert found["rising_share"] == pytest.approx(2 * 1.6 / 19, abs=0.04)
+
+
 def test_quiet_skin_has_no_responses_and_is_usable():
     x = skin(128, responses=()) + np.random.default_rng(0).normal(0, 0.002, 2560)
     assert read_window("eda", x, 128).fault is None

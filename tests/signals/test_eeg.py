@@ -2,11 +2,14 @@ import numpy as np
 import pytest
 from scipy import signal as dsp
 
+from edge.affect.recipe import RECIPES
 from edge.recordings.read import read_recording
 from edge.signals import eeg
 from edge.signals.spectrum import band_power, segment_length
+from firmware_bridge.sites import OPENBCI_ORDER
 from tests.support import read_window, samples_of
 
+PAPER = RECIPES["paper"]
 RAILS = (-187_500.0, 187_500.0)
 
 
@@ -30,7 +33,7 @@ def welch_bands(x, rate_hz):
 def test_band_power_equals_scipys_welch(rate_hz, channels):
     x = np.random.default_rng(1).normal(size=(20 * rate_hz, channels))
     ours = band_power(x, np.zeros(len(x), bool), float(rate_hz), eeg.BAND_EDGES_HZ)
-    assert ours == pytest.approx(welch_bands(x, rate_hz), rel=1e-9)
+    assert ours.sum(axis=1) == pytest.approx(welch_bands(x, rate_hz), rel=1e-9)
 
 
 def test_real_eeg_agrees_with_a_scipy_pipeline(data):
@@ -42,7 +45,9 @@ def test_real_eeg_agrees_with_a_scipy_pipeline(data):
     ]
     cleaned = dsp.sosfilt(np.vstack(sections), x - x[:25].mean(axis=0), axis=0)
     expected = welch_bands(cleaned - cleaned.mean(axis=1, keepdims=True), 125) / 16
-    assert read_window("eeg", x, 125).features[:5] == pytest.approx(expected, rel=1e-6)
+    assert read_window("eeg", x, 125, recipe=PAPER).features[:5] == pytest.approx(
+        expected, rel=1e-6
+    )
 
 
 @pytest.mark.parametrize(("rate_hz", "channels"), [(125, 16), (250, 8)])
@@ -58,9 +63,9 @@ def test_a_rhythm_lands_in_its_band_with_its_power(rate_hz, channels, band, hz):
 def test_strong_mains_hum_changes_nothing(mains_hz):
     x = brain()
     hum = np.sin(2 * np.pi * mains_hz * np.arange(len(x)) / 125)[:, None] * np.arange(16) * 30
-    humming = read_window("eeg", x + hum, 125, mains_hz=mains_hz)
+    humming = read_window("eeg", x + hum, 125, mains_hz=mains_hz, recipe=PAPER)
     assert not humming.bad_channels
-    clean = read_window("eeg", x, 125, mains_hz=mains_hz)
+    clean = read_window("eeg", x, 125, mains_hz=mains_hz, recipe=PAPER)
     assert humming.features[:5] == pytest.approx(clean.features[:5], rel=0.03)
 
 
@@ -110,3 +115,46 @@ def test_a_gap_gives_no_power_and_too_many_give_no_reading():
 
 def test_a_rate_too_low_for_gamma_is_refused():
     assert read_window("eeg", brain(rate_hz=64), 64).fault == "low_rate"
+
+
+def named(x, sites=OPENBCI_ORDER, **options):
+    reading = read_window("eeg", x, 125, sites=sites, **options)
+    return dict(zip(eeg.FEATURES, reading.features, strict=True))
+
+
+def test_regions_shares_and_asymmetry_follow_where_a_rhythm_is():
+    x, alpha = brain(), 30 * np.sin(2 * np.pi * 10 * np.arange(2500) / 125)
+    before = named(x)
+    for site, sign in (("F4", 1), ("F8", -1)):  # Opposed, so that the average stays as it was.
+        x[:, OPENBCI_ORDER.index(site)] += sign * alpha
+    after = named(x)
+    assert after["frontal_alpha"] - before["frontal_alpha"] == pytest.approx(2 * 450 / 6, rel=0.1)
+    assert after["posterior_alpha"] == pytest.approx(before["posterior_alpha"], rel=0.05)
+    assert abs(before["frontal_asymmetry"]) < 0.3 < 1.5 < after["frontal_asymmetry"]
+    assert sum(value for name, value in after.items() if "rel_" in name) == pytest.approx(1)
+
+
+def test_a_region_with_no_channel_is_unknown():
+    found = named(brain(channels=4), sites=("C3", "C4", "O1", "Fp1"))
+    assert [name for name, value in found.items() if np.isnan(value)] == ["frontal_asymmetry"]
+    assert np.isnan(named(brain(channels=2), sites=("O1", "O2"))["frontal_alpha"])
+
+
+def test_frequent_blinks_and_jaw_bursts_leave_band_power_as_it_was():
+    x, time_s = 0.5 * brain(), np.arange(2500)[:, None] / 125
+    clean = read_window("eeg", x, 125).features[:5]
+    x[:, :2] += 250 * np.exp(-((((time_s + 1) % 3 - 1.5) / 0.07) ** 2))
+    muscle = np.diff(np.random.default_rng(5).normal(size=(2501, 4)), axis=0)
+    x[:, 12:] += 25 * muscle * (time_s % 10 > 8.5)
+    assert (read_window("eeg", x, 125, recipe=PAPER).features[:5] / clean)[[0, 4]].min() > 1.8
+    assert read_window("eeg", x, 125).features[:5] == pytest.approx(clean, rel=0.2)
+
+
+@pytest.mark.parametrize("mains_hz", [50, 60])
+def test_a_real_cap_with_hum_blinks_and_a_clenched_jaw_is_usable(data, mains_hz):
+    x = samples_of(read_recording(data / "devices" / "gui_v4_cyton8.txt").tracks[0], 34)
+    spoilt, quiet = (
+        read_window("eeg", x[s * 250 :][:5000], 250, mains_hz=mains_hz) for s in (5, 14)
+    )
+    assert (spoilt.fault, spoilt.bad_channels, quiet.fault) == (None, {}, None)
+    assert spoilt.features[[0, 1, 3, 4]] == pytest.approx(quiet.features[[0, 1, 3, 4]], rel=0.25)

@@ -14,7 +14,7 @@ def as_scipy(sections):
 
 @pytest.mark.parametrize("rate_hz", [125.0, 130.55, 250.0, 1000.0])
 def test_designs_have_scipys_response(rate_hz):
-    ours = design(rate_hz, high_pass_hz=1.0, low_pass_hz=45.0, low_pass_order=4, notch_hz=60.0)
+    ours = design(rate_hz, high_pass_hz=1.0, low_pass_hz=45.0, low_pass_order=4, notches_hz=(60.0,))
     theirs = np.vstack(
         [
             dsp.butter(2, 1, "highpass", fs=rate_hz, output="sos"),
@@ -26,7 +26,7 @@ def test_designs_have_scipys_response(rate_hz):
 
 
 def test_an_edge_above_nyquist_is_left_out():
-    sections = design(4.0, low_pass_hz=3.0, notch_hz=50.0)
+    sections = design(4.0, low_pass_hz=3.0, notches_hz=(50.0,))
     assert len(sections) == 0
     assert zero_phase(sections, np.arange(9.0)).tolist() == list(range(9))
 
@@ -41,7 +41,7 @@ def test_zero_phase_equals_sosfiltfilt(seed, rate_hz, length):
 @given(st.integers(0, 999), st.integers(1, 17))
 def test_forwards_equals_sosfilt_without_the_offset(seed, channels):
     x = 50_000 + np.random.default_rng(seed).normal(size=(500, channels))
-    sections = design(125.0, high_pass_hz=1.0, low_pass_hz=45.0, notch_hz=50.0)
+    sections = design(125.0, high_pass_hz=1.0, low_pass_hz=45.0, notches_hz=(50.0,))
     expected = dsp.sosfilt(as_scipy(sections), x - x[:25].mean(axis=0), axis=0)
     assert np.allclose(forwards(sections, x, 25), expected, atol=1e-8)
 

@@ -1,7 +1,3 @@
-import contextlib
-
-import pytest
-
 from firmware_bridge.emulation.faults import parse_fault
 from firmware_bridge.emulation.participant import REST, simulate
 from firmware_bridge.emulation.rig import Rig
@@ -46,9 +42,3 @@ class Lab:
 
     def listener(self, **options):
         return self.enter(live.Listener(self.port, **options))
-
-
-@pytest.fixture
-def lab(tmp_path):
-    with contextlib.ExitStack() as stack:
-        yield Lab(tmp_path, stack)

@@ -1,0 +1,211 @@
+"""Guide a person through a baseline and rated prompts, and give the daemon their own bundle.
+
+Start the daemon first. Each prompt asks the person to recall or imagine something, and then to
+rate how they felt. The ratings are the labels, whatever the prompt aimed at.
+"""
+
+import argparse
+import random
+import secrets
+import time
+from collections.abc import Callable
+from importlib import resources
+from pathlib import Path
+from typing import Any, cast
+
+from edge.affect.types import AXES, STATES, Axis, Feeling, State
+from edge.calibration_text import describe
+from edge.cli.options import add_config, between
+from edge.cli.view import printable
+from edge.config_file import load_config
+from edge.errors import AffectdError, InputError
+from edge.mqtt_client import Subscriber
+from edge.toml_file import read_toml, suggest
+
+LEAST_A_STATE = 3
+_SETTLING_S = 5.0
+_FIT_S = 130.0
+_SILENCE_S = 10.0
+_QUESTIONS: dict[Axis, str] = {
+    "arousal": "How stirred up were you? 1 very calm ... 5 very stirred",
+    "valence": "How pleasant was it?     1 very unpleasant ... 5 very pleasant",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config(parser)
+    parser.add_argument(
+        "--per-state",
+        type=between(LEAST_A_STATE, 20, whole=True),
+        default=LEAST_A_STATE,
+        metavar="N",
+        help=f"prompts for each of the four states (default: {LEAST_A_STATE})",
+    )
+    parser.add_argument("--prompts", type=Path, metavar="F", help="your own prompts, as TOML")
+    parser.add_argument(
+        "--prompt-s",
+        type=between(10, 600),
+        metavar="N",
+        help="seconds for each prompt (default: a window, a hop and 5 s to settle)",
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="use an axis even if it does not beat chance"
+    )
+    parser.add_argument(
+        "--assume-ratings",
+        action="store_true",
+        help="ask nothing, and take each prompt's aim as its rating: for emulate --follow",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    config = load_config(args.config)
+    prompts = _choose(_read_prompts(args.prompts), args.per_state)
+    with Subscriber(config, "info", "health", "reply/+") as client:
+        daemon = _Daemon(client, config.topic_prefix)
+        info = daemon.wait("info")
+        least_s = info["window_s"] + info["hop_s"]
+        prompt_s = args.prompt_s or least_s + _SETTLING_S
+        if prompt_s < least_s:
+            raise InputError(
+                f"A prompt must hold a whole window. Set --prompt-s {least_s:g} or more."
+            )
+        print(
+            f"A baseline, then {len(prompts)} prompts of {prompt_s:g} s. Some recall unpleasant "
+            "things;\nthe person may skip any, or stop with Ctrl-C.\n"
+        )
+        _take_baseline(daemon)
+        for number, (state, text) in enumerate(prompts, start=1):
+            print(f"\nPrompt {number} of {len(prompts)}: {printable(text)}", flush=True)
+            if not args.assume_ratings and _ask("  Enter to begin, or s to skip: ") == "s":
+                continue
+            _run_prompt(daemon, f"calibration {number} {state}", state, prompt_s, args)
+        print("\nFitting.", flush=True)
+        result = daemon.ask("calibrate", _FIT_S, force=args.force)["calibration"]
+    print("\n".join(describe(axis, result[axis]) for axis in AXES))
+    if not result["bundle"]:
+        print("The bundle is unchanged. To use it anyway: affectd ctl calibrate force=true")
+        return 1
+    print(f"The daemon now uses {result['bundle']}, until this session ends.")
+    if result["saved"]:
+        print(f"To use it in a later one: affectd ctl model_load name={result['bundle']}")
+    return 0
+
+
+def _read_prompts(path: Path | None) -> dict[State, list[str]]:
+    path = path or Path(str(resources.files("edge.cli") / "prompts.toml"))
+    found, states = read_toml(path, "prompts"), list(STATES.values())
+    if unknown := [key for key in found if key not in states]:
+        raise InputError(f"{path}: {unknown[0]} is not a state. {suggest(unknown[0], states)}")
+    for state in states:
+        texts = found.get(state)
+        if not (texts and isinstance(texts, list) and all(isinstance(t, str) for t in texts)):
+            raise InputError(f'{path} has no prompts for {state}. Write {state} = ["...", "..."].')
+    return cast(dict[State, list[str]], found)
+
+
+def _choose(prompts: dict[State, list[str]], per_state: int) -> list[tuple[State, str]]:
+    """In random order: only then is a shuffle of the ratings a fair test against drift."""
+    chosen = [
+        (state, text)
+        for state, texts in prompts.items()
+        for text in (random.sample(texts, len(texts)) * per_state)[:per_state]
+    ]
+    return random.sample(chosen, len(chosen))
+
+
+class _Daemon:
+    def __init__(self, client: Subscriber, prefix: str) -> None:
+        self._client, self._prefix = client, prefix
+
+    def wait(
+        self,
+        topic: str,
+        is_wanted: Callable[[dict[str, Any]], bool] = lambda _: True,
+        timeout_s: float = _SILENCE_S,
+    ) -> dict[str, Any]:
+        deadline_s = time.monotonic() + timeout_s
+        while received := self._client.receive(deadline_s - time.monotonic()):
+            if received[0] == topic and is_wanted(received[1]):
+                return received[1]
+        raise AffectdError(
+            f"No daemon answers under {self._prefix}. Check that it is running, and give calibrate "
+            "the same --config. It keeps the ratings so far, which affectd ctl calibrate can fit."
+        )
+
+    def ask(self, verb: str, timeout_s: float = _SILENCE_S, **fields: object) -> dict[str, Any]:
+        request_id = f"calibrate-{secrets.token_hex(6)}"
+        self._client.request(verb, {"id": request_id, **fields})
+        reply = self.wait(f"reply/{verb}", lambda reply: reply["id"] == request_id, timeout_s)
+        if not reply["ok"]:
+            raise AffectdError(reply["error"])
+        return reply
+
+
+def _faults(health: dict[str, Any]) -> str:
+    """The signals that are configured and unusable."""
+    return ", ".join(
+        f"{signal} {quality['reason']}"
+        for device in health["devices"].values()
+        if device["state"] != "not_configured"
+        for signal, quality in device["quality"].items()
+        if quality["reason"] not in (None, "warming_up")
+    )
+
+
+def _take_baseline(daemon: _Daemon) -> None:
+    if all(d["state"] == "not_configured" for d in daemon.wait("health")["devices"].values()):
+        raise AffectdError(
+            "The daemon has no device. Set eeg.port or shimmer.port, and restart it."
+        )
+    print("Baseline: sit still and breathe normally, with your eyes open.", flush=True)
+    daemon.ask("baseline")
+    shown = None
+    while (health := daemon.wait("health"))["baseline"]["collecting"]:
+        left_s, faults = health["baseline"]["remaining_s"], _faults(health)
+        line = (
+            "  waiting for a usable signal"
+            if left_s is None
+            else f"  {-(-left_s // 10) * 10:.0f} s to go"
+        )
+        line += f" (unusable: {faults})" if faults else ""
+        if line != shown and left_s != 0:
+            print(shown := line, flush=True)
+
+
+def _run_prompt(
+    daemon: _Daemon, topic: str, state: State, prompt_s: float, args: argparse.Namespace
+) -> None:
+    daemon.ask("topic", topic=topic)
+    began_s = time.monotonic()
+    print(f"  Stay with it for {prompt_s:g} s, and keep still.", flush=True)
+    faults = ""
+    while time.monotonic() < began_s + prompt_s:
+        faults = _faults(daemon.wait("health"))
+    ended_s = time.monotonic()
+    daemon.ask("topic", topic=None)
+    if faults:
+        print(f"  Unusable during this prompt: {faults}. Check the sensors.")
+    if args.assume_ratings:
+        aim = Feeling.of(state)
+        ratings = {axis: 5 if getattr(aim, axis) == "high" else 1 for axis in AXES}
+    else:
+        print("\a", end="")  # Their eyes may be closed.
+        ratings = {axis: _ask_rating(question) for axis, question in _QUESTIONS.items()}
+    now_s = time.monotonic()
+    daemon.ask("rating", since_s=now_s - began_s, until_s=now_s - ended_s, **ratings)
+
+
+def _ask_rating(question: str) -> int:
+    while (answer := _ask(f"  {question}: ")) not in ("1", "2", "3", "4", "5"):
+        print("  Type a number from 1 to 5.")
+    return int(answer)
+
+
+def _ask(question: str) -> str:
+    try:
+        return input(question).strip().lower()
+    except EOFError:
+        raise InputError(
+            "There is nobody to answer. Run calibrate in a terminal, or add --assume-ratings."
+        ) from None

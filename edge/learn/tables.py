@@ -1,0 +1,51 @@
+"""An evaluation as cells, and as Markdown that also reads well in a terminal."""
+
+from collections.abc import Sequence
+
+from edge.learn.crossval import FOLDS
+from edge.learn.evaluation import SHUFFLES, Part
+from edge.learn.scores import Interval, Score
+
+HEADER = (
+    *("Axis", "Method", "Source", "Trials", "Coverage"),
+    *("Agreement", "Balanced accuracy", "AUC"),
+)
+READING = f"""\
+A trial counts once, by the mean probability of its answered windows. Chance is 50% for balanced
+accuracy and 0.50 for AUC. Brackets hold 95% intervals, by bootstrap over people. Coverage is the
+share of trials, then of windows, that had an answer. Whatever is fitted is fitted in up to {FOLDS}
+folds by person, with every choice made inside them. The shuffled control deals each person's labels
+among their trials, {SHUFFLES} times. If elapsed time alone scores well, the order of the trials
+gives the labels away, and a signal's slow drift may be doing the same.
+"""
+
+
+def cells(score: Score) -> list[str]:
+    def bracket(interval: Interval | None, scale: int, form: str) -> str:
+        return f" [{interval[0] * scale:{form}}, {interval[1] * scale:{form}}]" if interval else ""
+
+    return [
+        *(score.axis, score.method, score.source, str(score.trials)),
+        f"{score.trial_coverage:.0%}, {score.window_coverage:.0%}",
+        f"{score.agreement:.0%}",
+        f"{score.balanced_accuracy:.0%}{bracket(score.balanced_accuracy_95, 100, '.0f')}",
+        f"{score.auc:.2f}{bracket(score.auc_95, 1, '.2f')}",
+    ]
+
+
+def title(part: Part) -> str:
+    name = "".join(char if char.isprintable() else " " for char in part.name)
+    return f"{name}: {part.trials} trials from {part.people} people"
+
+
+def markdown(parts: Sequence[Part]) -> str:
+    if not any(part.scores for part in parts):
+        return "Not measured: scores by person need two or more people with both levels.\n"
+    blocks = []
+    for part in parts:
+        rows = [list(HEADER), *map(cells, part.scores)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        rows.insert(1, ["-" * width for width in widths])
+        lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
+        blocks.append("\n".join([title(part), "", *lines, ""]))
+    return "\n".join([*blocks, READING])

@@ -1,0 +1,59 @@
+"""Blinks, jolts and jaw muscle in cleaned EEG. People talk while this runs."""
+
+import numpy as np
+
+from edge.signals.integrity import Mask
+from edge.signals.jit import kernel
+from edge.signals.stats import quantile
+from firmware_bridge.samples import Floats
+
+_SLICE_S = 0.25
+# A blink is large, both in itself and beside its channel's swing when quiet.
+_BLINK_UV = 50.0
+_BLINK_TIMES_QUIET = 4.0
+# Muscle is fast, so it stands out in the second difference. The yardstick is the quietest
+# quarter of the window, which holds while a person talks through most of it.
+_MUSCLE_TIMES_QUIET = 4.0
+
+
+@kernel
+def mask_artefacts(x: Floats, masked: Mask, rate_hz: float) -> float:
+    """Adds them to `masked`, and returns the share of rows that are left."""
+    n, columns = x.shape
+    rows = round(_SLICE_S * rate_hz)
+    slices = (n + rows - 1) // rows
+    peaks, muscle = np.zeros((slices, columns)), np.zeros(slices)
+    bends = np.empty(columns)
+    for s in range(slices):
+        start, stop = max(2, min(s * rows, n - rows)), min((s + 1) * rows, n)
+        peak = peaks[s]
+        for c in range(columns):
+            bends[c] = 0.0
+        for i in range(start, stop):
+            now, before, earlier = x[i], x[i - 1], x[i - 2]
+            for c in range(columns):
+                size = abs(now[c])
+                peak[c] = size if size > peak[c] else peak[c]
+                bends[c] += (now[c] - 2 * before[c] + earlier[c]) ** 2
+        for c in range(columns):
+            muscle[s] += bends[c]
+
+    is_spoilt = np.zeros(slices + 1, np.bool_)
+    column = np.empty(slices)
+    for c in range(columns):
+        largest_uv = 0.0
+        for s in range(slices):
+            column[s] = peaks[s, c]
+            largest_uv = max(largest_uv, column[s])
+        if largest_uv > _BLINK_UV:
+            limit_uv = max(_BLINK_UV, _BLINK_TIMES_QUIET * quantile(column, 0.25))
+            for s in range(slices):
+                if column[s] > limit_uv:  # The high-pass filter swings back in the next slice.
+                    is_spoilt[s] = is_spoilt[s + 1] = True
+    limit = _MUSCLE_TIMES_QUIET * quantile(muscle, 0.25)
+    left = 0
+    for s in range(slices):
+        for i in range(s * rows, min((s + 1) * rows, n)):
+            masked[i] |= is_spoilt[s] or muscle[s] > limit
+            left += not masked[i]
+    return float(left / n)

@@ -1,0 +1,176 @@
+import functools
+import random
+import stat
+import time
+
+import numpy as np
+import pytest
+
+from edge.affect.bundle import load_bundle, parse_manifest
+from edge.affect.rated import RatedTrial
+from edge.config import Config
+from edge.daemon.worker import fit
+from edge.jobs import FitPersonal, JobDone
+from edge.learn.personal import calibrate, judge
+from edge.recordings.playback import play
+from edge.recordings.session import Session
+from firmware_bridge.emulation.participant import REST, simulate
+from tests import live
+from tests.daemon.test_recording import essence, replayed
+from tests.support import (
+    MOODS,
+    at,
+    engine_with,
+    feed,
+    person,
+    samples_of,
+    shipped,
+    track_of,
+    validate,
+)
+
+PROMPT_S = 30
+END_S = 20 + 12 * PROMPT_S
+
+
+def prompted(seed, *, follows):
+    """An engine that has heard twelve rated prompts, and the events of four more states."""
+    order = random.Random(seed).sample([*MOODS] * 3, 12) + [s for s in MOODS for _ in range(2)]
+    # Someone who ignores the prompts still has moods: they just change for other reasons.
+    felt = order if follows else random.Random(-seed - 1).choices([*MOODS], k=len(order))
+
+    def mood_at(at_s):
+        return REST if at_s < 20 else MOODS[felt[min(int(at_s - 20) // PROMPT_S, len(felt) - 1)]]
+
+    length_s = END_S + 8 * PROMPT_S * follows + 1
+    tracks = [track_of(t.stream, samples_of(t, length_s)) for t in simulate(mood_at, seed=seed)]
+    ratings = [
+        at(20 + (n + 1) * PROMPT_S, "rating", since_s=PROMPT_S, **stars(state))
+        for n, state in enumerate(order[:12])
+    ]
+    engine, events = engine_with("starter"), play(tracks, [*ratings, at(END_S, "calibrate", id=1)])
+    outputs = (output for event in events for output in engine.feed(event))
+    return engine, next(output for output in outputs if isinstance(output, FitPersonal)), events
+
+
+def stars(state):
+    return {"arousal": 5 if "HA" in state else 2, "valence": 4 if "HV" in state else 3}
+
+
+def test_calibration_takes_a_simulated_persons_valence_from_unknown_to_right(tmp_path):
+    engine, job, events = prompted(3, follows=True)
+    config = Config(model={"dir": tmp_path})
+    said = feed(engine, [fit(job, config), *events])
+    (reply,) = said.on("reply/calibrate")
+    assert all(reply["calibration"][axis]["p_value"] <= 0.01 for axis in ("arousal", "valence"))
+    assert [said.affect_at(END_S + 60 * n)["state"] for n in (1, 2, 3, 4)] == [*MOODS]
+
+    folder = tmp_path / reply["calibration"]["bundle"]
+    members = {key: len(panel.members) for key, panel in load_bundle(folder).forests.items()}
+    assert (members["ppg", "arousal"], members["ppg", "valence"]) == (2, 1)
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+    assert feed(engine, [at(999, "session_start")]).on("info")[0]["model"]["id"] == "starter"
+
+
+def test_a_simulated_person_who_ignores_the_prompts_rarely_passes():
+    jobs = [prompted(seed, follows=False)[1] for seed in range(20)]
+    passed = [
+        any(judge(j.trials, a, force=False)["used"] for a in ("arousal", "valence")) for j in jobs
+    ]
+    assert sum(passed) <= 2
+
+
+def noise_trials(rng, highs, lows):
+    drift = rng.normal(size=(highs + lows, 30)).cumsum(axis=0)
+    levels = rng.permutation([True] * highs + [False] * lows)
+    return [
+        RatedTrial({"ppg": row.tolist()}, {"valence": bool(high)})
+        for row, high in zip(drift, levels, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(("highs", "lows"), [(6, 6), (9, 3)])
+def test_drift_and_a_usual_rating_pass_no_more_often_than_the_level_of_the_test(highs, lows):
+    rng = np.random.default_rng(highs)
+    passed = [
+        judge(noise_trials(rng, highs, lows), "valence", force=False)["used"] for _ in range(200)
+    ]
+    assert np.mean(passed) <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / 200)
+
+
+def test_an_axis_is_used_when_forced_but_never_without_both_levels():
+    base = parse_manifest(shipped("starter").files["manifest.json"], "starter")
+    rng = np.random.default_rng(0)
+    attempt = functools.partial(calibrate, "mine", base, noise_trials(rng, 6, 6))
+    assert attempt(force=False)[1] == {}
+    report, files = attempt(force=True)
+    assert (report["valence"]["used"], report["arousal"]["used"]) == (True, False)
+    assert "used anyway" in files["CARD.md"]
+    report, files = calibrate("mine", base, noise_trials(rng, 11, 1), force=True)
+    assert (files, "there are 11 and 1" in report["valence"]["problem"]) == ({}, True)
+
+
+def test_a_result_for_a_session_that_has_ended_is_dropped():
+    engine = engine_with("starter")
+    feed(engine, play(person(1), [at(1, "model_load", name="demo")]))
+    assert "already" in feed(engine, [at(2, "calibrate")]).on("reply/calibrate")[0]["error"]
+    feed(engine, [at(3, "session_start")])
+    assert feed(engine, [JobDone(4, 1, bundle=shipped("demo"))]) == []
+
+
+def test_a_bundle_is_named_only_within_the_daemons_folder(lab):
+    lab.daemon(model__dir=lab.folder / "bundles")
+    client = lab.listener()
+    client.wait_online()
+    assert "not a path" in client.ask("model_load", name="../elsewhere")["error"]
+    assert "not a bundle" in client.ask("model_load", name="nobody")["error"]
+    assert client.ask("model_load", name="demo")["ok"]
+    assert client.next("affect")["model"] == {"id": "demo", "synthetic": True}
+
+
+@pytest.mark.timeout(600)
+def test_the_command_calibrates_a_running_daemon_without_a_lost_sample(lab, cohort):
+    """With a window of 10 s, so that twelve prompts take under three minutes."""
+    lab.settings |= {
+        "window__length_s": 10,
+        "baseline__seconds": 10,
+        "model__dir": lab.folder / "own",
+    }
+    table = cohort.with_name("arousal-only.csv")
+    rows = [row.rpartition(",")[0] + "," for row in cohort.read_text().splitlines()[1:11]]
+    table.write_text("\n".join([cohort.read_text().splitlines()[0], *rows]))
+    base = lab.folder / "own" / "base"
+    assert (
+        live.affectd("train", table, "--out", base, "--trees", 10, **lab.settings).returncode == 0
+    )
+    lab.settings |= {"eeg__port": lab.folder / "cyton", "shimmer__port": lab.folder / "shimmer3"}
+    lab.record()
+    lab.enter(live.start("emulate", "--link-dir", lab.folder, "--follow", **lab.settings))
+    daemon = lab.daemon(model__path=base)
+    client = lab.listener()
+    client.wait("affect", lambda affect: affect["end_s"] > 1, live.START_S)
+
+    result = live.affectd("calibrate", "--assume-ratings", "--prompt-s", 12, **lab.settings)
+    assert (result.returncode, "Valence: used. Leaving out each of 12" in result.stdout) == (
+        0,
+        True,
+    )
+    validate("reply", client.wait("reply/calibrate"))
+    assert client.all("affect")[5]["valence"]["reason"] == "no_model"
+    client.ask("topic", topic="HALV")
+    time.sleep(12)
+    client.next("affect", lambda affect: affect["state"] == "HALV", 15)
+    assert [device["lost_samples"] for device in client.next("health")["devices"].values()] == [
+        0,
+        0,
+    ]
+    assert daemon.stop() == 0
+
+    (session,) = lab.sessions()
+    assert "--trust-bundle" in live.affectd("replay", session).stderr
+    assert replayed(session, "--trust-bundle") == essence(Session(session).messages())
+    assert live.affectd("replay", session, model__dir=lab.folder / "own").returncode == 0
+    trained = live.affectd(
+        "train", session, "--out", lab.folder / "again", "--trees", 5, **lab.settings
+    )
+    assert len(load_bundle(lab.folder / "again").forests) == 6, trained.stderr

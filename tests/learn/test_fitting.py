@@ -1,0 +1,133 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+
+from bench import other_hardware
+from edge.affect.bundle import bundle_from_files
+from edge.affect.recipe import RECIPES
+from edge.config import Config
+from edge.learn import crossval
+from edge.learn.examples import Example, Windows, collect
+from edge.learn.fitting import Plan, fit_all
+from edge.learn.forests import Shape
+from edge.learn.outcomes import FUSED, Outcome, models_in
+from edge.learn.scores import score
+from edge.learn.write import bundle_files
+from edge.recordings.trials import Trial, TrialSource, read_trials
+
+RECIPE = RECIPES["default"]
+PLAN = Plan(RECIPE, Shape(trees=20))
+NAMES = RECIPE.inputs("ppg")
+
+
+def trial(person, is_high, n=0):
+    return Trial(f"P{person}", TrialSource((), ()), n, n + 1, "", is_high, None, Path(), "")
+
+
+def made_up(signal_of, people=10, trials=6):
+    """Noise, plus whatever `signal_of(person, is_high)` adds to the inputs."""
+    rng, examples = np.random.default_rng(0), []
+    for person, n in np.ndindex(people, trials):
+        is_high = bool(n % 2)
+        inputs = rng.normal(size=(8, len(NAMES))) + signal_of(person, is_high)
+        windows = Windows(np.arange(8), inputs, np.ones(8))
+        examples.append(Example(trial(person, is_high, n), 5.0 * np.arange(8), {"ppg": windows}))
+    return examples
+
+
+def only(name, size):
+    return size * (np.array(NAMES) == name)
+
+
+def test_an_addition_is_kept_only_if_it_tells_something():
+    (needs,) = fit_all(made_up(lambda _, high: only("pulse_amplitude", 2 * high)), PLAN)
+    assert needs.additions == ("pulse amplitude",)
+    (spares,) = fit_all(made_up(lambda _, high: only("HRV_MeanNN", 2 * high)), PLAN)
+    assert "recent baseline" not in spares.additions
+    assert spares.tuning.trust > 0.5
+
+
+def test_a_forest_that_knows_nothing_gets_no_say_and_stays_near_even_odds():
+    examples = made_up(lambda *_: 0)
+    (forest,) = fit_all(examples, PLAN)
+    assert forest.tuning.trust < 0.15
+    assert np.abs(forest.p_high(examples[0].signals["ppg"].inputs) - 0.5).max() < 0.15
+
+
+def test_what_only_tells_people_apart_scores_at_chance():
+    marks = 5 * np.random.default_rng(1).normal(size=(40, len(NAMES)))
+    examples = [
+        replace(
+            example, trial=replace(example.trial, arousal=int(example.trial.person[1:]) % 2 == 0)
+        )
+        for example in made_up(lambda person, _: marks[person], people=40, trials=2)
+    ]
+    plan = replace(PLAN, recipe=RECIPES["paper"])
+    (found,) = crossval.held_out(
+        [crossval.Run(examples, plan, "paper")], crossval.folds_of(examples)
+    )
+    fused = [outcome for outcome in found if outcome.source == FUSED]
+    assert score(fused, "", len(fused)).auc < 0.7  # Folds by trial would score 1.
+
+
+def test_a_written_bundle_says_what_was_fitted_and_scored():
+    examples = made_up(lambda _, high: only("HRV_MeanNN_recent", high))
+    (forest,) = fit_all(examples, PLAN)
+    assert forest.tuning.slope != 1
+    files = bundle_files([forest], "b", RECIPE, Config(), synthetic=True)[1]
+    loaded, inputs = (
+        models_in(bundle_from_files(files, "b"))["ppg", "arousal"],
+        examples[0].signals["ppg"].inputs,
+    )
+    assert loaded.p_high(inputs) == pytest.approx(forest.p_high(inputs), abs=1e-9)
+    assert loaded.say(0.6) == forest.say(0.6)
+
+
+@given(st.integers(0, 999))
+def test_scores_equal_scikit_learns(seed):
+    rng = np.random.default_rng(seed)
+    is_high = np.append([True, False], rng.random(28) < 0.3)
+    p_high = rng.choice([0.1, 0.3, 0.45, 0.6, 0.9], 30)
+    outcomes = [
+        Outcome(trial(n % 6, bool(high)), "arousal", FUSED, high, p, 0.5)
+        for n, (high, p) in enumerate(zip(is_high, p_high, strict=True))
+    ]
+    found = score([*outcomes, replace(outcomes[0], p_high=None)], "", labelled=40)
+    assert found.auc == pytest.approx(roc_auc_score(is_high, p_high))
+    assert found.balanced_accuracy == pytest.approx(balanced_accuracy_score(is_high, p_high > 0.5))
+    assert found.auc_95[0] <= found.auc <= found.auc_95[1]
+    assert (found.trials, found.trial_coverage, found.window_coverage) == (30, 0.75, 0.375)
+
+
+def test_intervals_resample_people_and_not_trials():
+    outcomes = [
+        Outcome(trial(person, high), "arousal", FUSED, high, float(high == (person < 2)), 1)
+        for person in range(4)
+        for high in [True, False] * 50
+    ]
+    assert score(outcomes, "", 400).balanced_accuracy_95 == (0, 1)
+
+
+def test_a_baseline_in_one_file_serves_trials_in_another(cohort):
+    table = cohort.with_name("apart.csv")
+    table.write_text(
+        "person,recording,start_s,end_s,task,arousal,valence\n"
+        "A,sim02.edf,0,30,first,high,\nA,sim01.edf,0,60,baseline,,\nA,sim02.edf,900,960,late,low,\n"
+    )
+    (example,) = collect(read_trials([table]), Config(), RECIPE)
+    assert example.ends_s.tolist() == [20, 25, 30]
+    assert example.signals["eeg"].at.tolist() == [0, 1, 2]
+
+
+def test_the_starter_is_sane_on_a_real_shimmer(data):
+    people = other_hardware.shimmer_people(data)
+    for signal in ("ppg", "eda"):
+        found = other_hardware.summary(people, signal)
+        assert found["inside"] > 0.9
+        assert found["flagged"] < 0.1
+        assert 0.1 < found["high"] < 0.9
