@@ -2,6 +2,7 @@
 
 import errno
 import socket
+import time
 
 from edge.config import Config, Mqtt
 from edge.doctor.finding import Outcome
@@ -61,5 +62,9 @@ def _is_free(address: str, port: int, key: str) -> bool:
 
 def _is_daemon_online(config: Config) -> bool:
     with Subscriber(config, "status") as subscriber:
-        received = subscriber.receive(_RETAINED_S)
-    return received is not None and received[1].get("state") == "online"
+        deadline_s = time.monotonic() + _RETAINED_S
+        # The embedded broker also sends what is retained under other clients' subscriptions.
+        while received := subscriber.receive(deadline_s - time.monotonic()):
+            if received[0] == "status":
+                return received[1].get("state") == "online"
+    return False

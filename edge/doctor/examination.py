@@ -58,6 +58,7 @@ class Examination:
         self._links: list[Finding] = []
         self._source: Source | None = None
         self._opening: Finding | None = None
+        self._has_passed = False
         self._cleanup = contextlib.ExitStack()
 
     @property
@@ -92,7 +93,8 @@ class Examination:
         checks = [*self.first_checks, opening, *map(self._unless_explained, links)]
         channels = quality.judge_channels(seen, self._most_kohm)
         signals = quality.check_signals(seen, channels)
-        return Report(checks, signals, channels, seen.activity, seen.is_complete)
+        self._has_passed |= seen.is_complete
+        return Report(checks, signals, channels, seen.activity, self._has_passed)
 
     def _bundle(self) -> Outcome:
         bundle = load_bundle(locate(self._config.model.path))

@@ -62,7 +62,7 @@ class Overheard:
         try:
             if topic == "info":
                 self._eeg = self._read_devices(payload.get("devices"))["eeg"]
-            else:
+            elif topic == "health":
                 self._health = self._read_health(payload.get("devices"))
                 self._heard_s = time.monotonic()
         except ValidationError:

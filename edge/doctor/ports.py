@@ -32,7 +32,7 @@ def _check_device(device: Device, pattern: str | None, config: Config, host: Hos
         return findings
     try:
         port = Path(resolve(pattern)).resolve()
-    except BridgeError:
+    except (BridgeError, OSError):  # The finding on the port has said why.
         port = Path(pattern)
     else:
         findings.append(attempt(f"{device} permission", lambda: _permission(port)))

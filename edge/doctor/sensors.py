@@ -76,6 +76,7 @@ class Sensors:
             self._seen.impedances_kohm |= self._sweep.found_kohm
             if has_swept:
                 self._seen.impedance_problem, self._sweep = self._sweep.problem, None
+                self._is_paused = not self._seen.impedance_problem
                 self._start("eeg")
         for signal in self._signals:
             self._judge(signal)
@@ -126,7 +127,7 @@ class Sensors:
         bad = seen.readings["eeg"].bad_channels
         is_dead = {site: bad.get(site) in ("railed", "flat") for site in meter.stream.channels}
         if due := [site for site in is_dead if self._was_dead.get(site) != is_dead[site]]:
-            for site in due:
+            for site in self._was_dead.keys() & due:  # Its old value is of another contact.
                 seen.impedances_kohm.pop(site, None)
             self._was_dead, self._is_paused = is_dead, True
             self._sweep = Sweep(self._cyton, self._readers["eeg"], due)

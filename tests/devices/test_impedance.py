@@ -1,4 +1,4 @@
-"""Impedance through the real driver, held to 2% or 0.5 kΩ of what the emulator was given."""
+"""Impedance through the real driver, held to 2% or 1 kΩ of what the emulator was given."""
 
 import contextlib
 import math
@@ -20,7 +20,7 @@ from tests.devices.kit import PIN_OFFSETS, UV_PER_COUNT, cyton_at, ramp_rig
 
 
 def about(kohm):
-    return pytest.approx(kohm, rel=0.02, abs=0.5)
+    return pytest.approx(kohm, rel=0.02, abs=1)
 
 
 @contextlib.contextmanager

@@ -1,0 +1,56 @@
+"""A lab in a temporary folder."""
+
+import contextlib
+import os
+import tempfile
+from pathlib import Path
+
+from edge.config_file import load_config
+from edge.doctor.host import Host
+from firmware_bridge.emulation.faults import parse_fault
+from firmware_bridge.emulation.participant import REST, simulate
+from firmware_bridge.emulation.rig import Rig
+from tests.live import free_port
+
+SITES = ("Fp1", "-", "C3", "C4")
+_NOBODY = 65534
+
+
+def rig(link_dir, *faults):
+    tracks = simulate(lambda _: REST, channels=[site for site in SITES if site != "-"])
+    return Rig(tracks, link_dir, channels=SITES, faults=[parse_fault(fault) for fault in faults])
+
+
+def config_with(**sections):
+    """The broker's port is always one of the test's own."""
+    return load_config(defaults={"device_id": "test", "mqtt": {"port": free_port()}}, **sections)
+
+
+def host_in(folder, files=None, ports=()):
+    """`files` are below sys/ and dev/. A Path stands for a link to it."""
+    for name, content in (files or {}).items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Path):
+            path.symlink_to(content)
+        else:
+            path.write_text(f"{content}\n")
+    return Host(folder / "sys", folder / "dev", lambda: ports)
+
+
+def by_check(findings):
+    return {finding.check: finding for finding in findings}
+
+
+@contextlib.contextmanager
+def closed_folder():
+    """One that can be listed but not written to, holding a file "port" that cannot be opened."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, user = Path(name), os.geteuid()
+        (folder / "port").touch(0o000)
+        folder.chmod(0o555)
+        os.seteuid(user or _NOBODY)  # Nothing is closed to root.
+        try:
+            yield folder
+        finally:
+            os.seteuid(user)
