@@ -63,6 +63,9 @@ class Extractor:
         x, unknown, lost = bridge_gaps(window, stream.rate_hz)
         if len(window) - lost < needed:
             return Reading("gaps")
+        # The line drawn over a hole moves, and would pass for life in a signal that died there.
+        if lost and (newest := _judge_newest(window, stream)).fault:
+            return newest
         match stream.signal:
             case "eeg":
                 return eeg.read(
@@ -91,7 +94,17 @@ def glance(ring: Ring, now_s: float) -> Reading:
         return Reading("low_rate")
     if _is_plainly_alive(ring.newest, stream):
         return _ALIVE
-    newest = ring.read(ring.end_s, DEAD_AFTER_S)
+    return _judge_newest(ring.read(ring.end_s, DEAD_AFTER_S), stream)
+
+
+def _judge_newest(rows: Floats, stream: Stream) -> Reading:
+    """By the rows that arrived, stretched over the lost ones: a loss is no sign of life."""
+    newest = rows[-round(DEAD_AFTER_S * stream.rate_hz) :]
+    arrived = np.flatnonzero(~np.isnan(newest[:, 0]))
+    if len(arrived) < len(newest):
+        if not len(arrived):
+            return Reading("gaps")
+        newest = newest[arrived[np.arange(len(newest)) * len(arrived) // len(newest)]]
     match stream.signal:
         case "eeg":
             return eeg.overall(dead_channels(newest, stream), stream)
@@ -102,9 +115,12 @@ def glance(ring: Ring, now_s: float) -> Reading:
 
 
 def _is_plainly_alive(block: Floats, stream: Stream) -> bool:
-    """Two rows settle the usual case, and spare the ring and the kernels a cold start."""
-    last = block[-1].tolist()
+    """One block settles the usual case, and spares the ring and the kernels a cold start."""
+    # A whole column, because a flipped bit can make any one row look alive.
+    column, last = block[:, 0].tolist(), block[-1].tolist()
     if stream.signal == "eda":
-        return bool(eda.NO_CONTACT_US < last[0] < eda.SATURATED_US)
+        return bool(min(column) > eda.NO_CONTACT_US and max(column) < eda.SATURATED_US)
+    if 2 * len(set(column)) <= len(column):
+        return False
     low, high = rail_limits(stream)
     return low < min(last) and max(last) < high and all(map(operator.ne, block[0].tolist(), last))

@@ -20,6 +20,8 @@ _BRIDGED_S = 0.04
 # OpenBCI's own software calls a channel railed from 90% of full scale; a pulse may rightly come
 # close to its converter's limits.
 _RAIL_MARGIN = {"eeg": 0.05, "ppg": 0.002}
+# Not all: with no checksum, flipped bits put stray values into a flat line.
+_FLAT_SHARE = 0.75
 _FAULTS: tuple[Fault | None, ...] = (None, "flat", "railed")
 
 
@@ -55,6 +57,19 @@ def bridge_gaps(x: Floats, rate_hz: float) -> tuple[Floats, Mask, int]:
 
 
 @kernel
+def _is_flat(x: Floats) -> bool:
+    """Whether one value fills most of `x`, by majority vote (Boyer and Moore 1991)."""
+    leader, lead = x[0], 0
+    for value in x:
+        leader = value if lead == 0 else leader
+        lead += 1 if value == leader else -1
+    count = 0
+    for value in x:
+        count += value == leader
+    return count > _FLAT_SHARE * x.size
+
+
+@kernel
 def _dead_columns(x: Floats, slice_rows: int, low: float, high: float) -> NDArray[np.int64]:
     """An index into _FAULTS per column, judged in slices counted back from the newest row."""
     n, columns = x.shape
@@ -64,12 +79,14 @@ def _dead_columns(x: Floats, slice_rows: int, low: float, high: float) -> NDArra
     for k in range(slices):
         railed = np.zeros(columns, np.int64)
         changes = np.zeros(columns, np.int64)
-        for i in range(n - (k + 1) * slice_rows + 1, n - k * slice_rows):
+        start, stop = n - (k + 1) * slice_rows, n - k * slice_rows
+        for i in range(start + 1, stop):
             for c in range(columns):
                 railed[c] += (x[i, c] <= low) | (x[i, c] >= high)
                 changes[c] += x[i, c] != x[i - 1, c]
         for c in range(columns):
-            fault = 2 if railed[c] > 0.6 * slice_rows else 1 if changes[c] == 0 else 0
+            is_flat = changes[c] < slice_rows / 2 and _is_flat(x[start:stop, c])
+            fault = 2 if railed[c] > 0.6 * slice_rows else 1 if is_flat else 0
             dead_slices[c] += fault > 0
             # A channel that has just died is dead, however good the rest of its window was.
             if fault and not verdict[c] and (k == 0 or dead_slices[c] > MOST_MISSING * slices):
