@@ -60,7 +60,9 @@ def _shimmer():
             continue
         commands = bytes([Command.SET_SENSORS, *sensors.to_bytes(3, "little")])
         commands += bytes([Command.SET_CRC, 2] if crc else []) + bytes([Command.START])
-        sent = _sent(ShimmerEmulator(_playback()), [("firmware", firmware), *fault], commands, 0.12)
+        device = ShimmerEmulator(_playback())
+        sent = _sent(device, [("firmware", firmware), *fault], commands, 0.08)
+        sent += device.exchange(bytes([Command.GET_BATTERY]), 0.09) + device.exchange(b"", 0.12)
         yield _input([model, 0, layout, crc], sent)
 
 
