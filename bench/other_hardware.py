@@ -14,18 +14,22 @@ from edge.affect.bundle import load_bundle, locate
 from edge.config import Config
 from edge.empathy.bank import load_bank
 from edge.engine import Engine, Hop
+from edge.events import Request
 from edge.recordings.playback import play
 from edge.recordings.read import read_recording
+from edge.requests import Baseline
 
 STARTER = load_bundle(locate("starter"))
 _CLIP_SLOT_S = 60
 
 
-def hops_of(paths, config, bundle=STARTER):
+def hops_of(paths, config, bundle=STARTER, requests=()):
     """One person's files, one after another with a pause between."""
     engine = Engine(config, bundle, load_bank())
     for n, path in enumerate(paths):
-        for event in play(read_recording(path).tracks, offset_s=n * _CLIP_SLOT_S):
+        for event in play(
+            read_recording(path).tracks, () if n else requests, offset_s=n * _CLIP_SLOT_S
+        ):
             yield from (output for output in engine.feed(event) if isinstance(output, Hop))
 
 
@@ -54,20 +58,26 @@ def shimmer_people(data):
 
 
 def openbci_hops(data, **recipe):
-    """The one OpenBCI file that is longer than a window has 34 s, so the baseline is short."""
+    """The one OpenBCI file that is longer than a window has 34 s, so it is played twice, with a
+    baseline of 20 s from its middle."""
     config = Config(window={"hop_s": 1}, baseline={"seconds": 20}, eeg={"mains_hz": 60})
     bundle = replace(STARTER, recipe=STARTER.recipe.model_copy(update=recipe))
-    return list(hops_of([data / "devices" / "gui_v4_cyton8.txt"], config, bundle))
+    twice = [data / "devices" / "gui_v4_cyton8.txt"] * 2
+    return list(hops_of(twice, config, bundle, [Request(7.0, Baseline())]))
 
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     shimmer = shimmer_people(folder)
-    for name, hops in (("ppg", shimmer), ("eda", shimmer), ("eeg", [openbci_hops(folder)])):
+    for name, signal, hops in (
+        ("Shimmer pulse", "ppg", shimmer),
+        ("Shimmer skin", "eda", shimmer),
+        ("OpenBCI", "eeg", [openbci_hops(folder)]),
+    ):
         print(
             "{name}: {windows} windows; inputs in range {inside:.1%}; flagged {flagged:.1%}; "
             "called high {high:.0%}; both levels in {both_levels} of {people} people".format(
-                name=name, **summary(hops, name)
+                name=name, **summary(hops, signal)
             )
         )
     for rejects in (False, True):

@@ -78,21 +78,18 @@ class HealthReporter:
         self, now_s: float, estimator: Estimator, readings: Mapping[Signal, Reading]
     ) -> messages.BaselineHealth:
         baselines, first_s = estimator.baselines, self._intake.first_sample_s
-        alive = [b for s, b in baselines.items() if readings[s].fault in (None, "warming_up")]
-        collecting = all(baseline.is_collecting for baseline in baselines.values()) and bool(
-            baselines
-        )
-        remaining_s: float | None = 0.0
-        progress = 1.0
-        if collecting and alive and first_s is not None:
+        collecting = {s: baseline for s, baseline in baselines.items() if baseline.is_collecting}
+        alive = [b for s, b in collecting.items() if readings[s].fault in (None, "warming_up")]
+        # A dead signal never finishes, so it counts only while no other has.
+        is_under_way = bool(alive) or 0 < len(collecting) == len(baselines)
+        remaining_s, progress = (None, 0.0) if is_under_way else (0.0, 1.0)
+        if alive and first_s is not None:
             furthest = min(alive, key=lambda baseline: baseline.remaining_s(now_s, first_s))
             remaining_s = round(furthest.remaining_s(now_s, first_s), 1)
             progress = round(furthest.progress(now_s, first_s), 2)
-        elif collecting:
-            remaining_s, progress = None, 0.0
         return {
             "state": estimator.baseline_state,
-            "collecting": collecting,
+            "collecting": is_under_way,
             "progress": progress,
             "remaining_s": remaining_s,
         }

@@ -120,7 +120,7 @@ class BaselineHealth(TypedDict):
     collecting: bool
     progress: Share
     remaining_s: float | None
-    """For the signal that is furthest on, if it stays usable; null if none is alive."""
+    """For the next signal to finish, if it stays usable; null if none is alive."""
 
 
 class RecordingHealth(TypedDict):

@@ -39,7 +39,10 @@ def resolve(pattern: str) -> str:
 def _open_problem(path: str, error: Exception) -> str:
     code = getattr(error, "errno", None)
     if code in (errno.EACCES, errno.EPERM):
-        return f"No permission to open {path}. Add this user to the dialout group and log in again."
+        return (
+            f"No permission to open {path}. Add this user to the dialout group and log in again; "
+            "under systemd, check the unit's DeviceAllow too."
+        )
     if code in (errno.EBUSY, errno.EAGAIN):
         return f"{path} is in use. Close the other program that has it open."
     if code in (errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ECONNREFUSED):

@@ -8,8 +8,9 @@ from edge.affect.types import BaselineState
 from edge.signals.stats import quantile
 from firmware_bridge.samples import Floats
 
-RECENT_S = 180.0
-"""The time constant of the reference that follows drift, in seconds of usable signal."""
+RUNNING_S = {"_recent": 180.0, "_latest": 60.0}
+"""The time constants of the running means, in seconds of usable signal, by their inputs' suffix."""
+_TIME_CONSTANTS_S = np.array([[math.inf, *RUNNING_S.values()]]).T  # The baseline never moves.
 
 _ROUNDING_S = 1e-6
 
@@ -23,7 +24,7 @@ class Baseline:
 
     def __init__(self, seconds: float, window_s: float) -> None:
         self.level: Floats | None = None
-        self._recent: Floats = np.empty(0)
+        self._references: Floats = np.empty((0, 0))
         self._followed_until_s = -math.inf
         self.state: BaselineState = "pending"
         self._needed_s = max(seconds, window_s)
@@ -55,24 +56,25 @@ class Baseline:
         self._covered_until_s = end_s
         if self._covered_s >= self._needed_s - _ROUNDING_S:
             columns = (column[~np.isnan(column)] for column in np.array(self._windows).T)
-            self.level = self._recent = np.array([quantile(column, 0.5) for column in columns])
+            self.level = np.array([quantile(column, 0.5) for column in columns])
+            self._references = np.tile(self.level, (len(_TIME_CONSTANTS_S), 1))
             self._followed_until_s = end_s
             self.state = "provisional" if self._requested_at_s is None else "measured"
             self._windows = None
 
     def relative(self, end_s: float, values: Floats) -> Floats | None:
-        """A usable window less the baseline, then less the recent past; None without a baseline.
+        """A usable window less the baseline, then less each running mean; None without a baseline.
 
         A feature that is missing, now or from the baseline, counts as unchanged.
         """
         if self.level is None:
             return None
-        both = np.concatenate((values - self.level, values - self._recent))
-        both[np.isnan(both)] = 0.0
         new_s = min(end_s - self._followed_until_s, self._window_s)
-        self._recent = self._recent - math.expm1(-new_s / RECENT_S) * both[len(values) :]
         self._followed_until_s = end_s
-        return both
+        differences = values - self._references
+        differences[np.isnan(differences)] = 0.0
+        self._references -= np.expm1(-new_s / _TIME_CONSTANTS_S) * differences
+        return differences.ravel()
 
     def remaining_s(self, now_s: float, first_sample_s: float) -> float:
         """How much longer collecting will take if the signal is usable from now on."""

@@ -5,13 +5,13 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from edge.affect.baseline import RUNNING_S
 from edge.signals.beats import Detector
 from edge.signals.eda import NO_CONTACT_US
 from edge.signals.extract import FEATURES, Extractor
 from firmware_bridge.samples import Floats, Signal
 
 RecipeName = Literal["default", "paper"]
-RECENT = "_recent"
 
 
 class Recipe(BaseModel):
@@ -37,11 +37,11 @@ class Recipe(BaseModel):
     def inputs(self, signal: Signal) -> tuple[str, ...]:
         """The names of the values that the engine offers a forest.
 
-        Against a baseline each feature comes twice: under its own name less the baseline, and as
-        NAME_recent less the person's last few minutes, which follows drift.
+        Against a baseline, a feature's own name is its difference from that. With a suffix of
+        RUNNING_S, it is the difference from that running mean, which follows drift.
         """
-        names = FEATURES[signal]
-        return (*names, *(name + RECENT for name in names)) if self.uses_baseline else names
+        suffixes = ("", *RUNNING_S) if self.uses_baseline else ("",)
+        return tuple(name + suffix for suffix in suffixes for name in FEATURES[signal])
 
 
 RECIPES: dict[RecipeName, Recipe] = {

@@ -28,7 +28,6 @@ MOST_QUEUED = 20_000
 """Batches: a quarter of an hour of both devices."""
 # The last sample of a window is this far behind its instant, on a quick link.
 _IN_FLIGHT_S = 0.002
-# A slow link is asked again this often, until the hop runs.
 _ASK_AGAIN_S = 0.004
 _READERS_STOP_S = 0.9
 _RECORDER_STOP_S = 0.4
@@ -78,9 +77,9 @@ class Daemon:
     def _step(self) -> None:
         now_s = time.monotonic()
         # Readers hand over a batch ten times a second, but a window's last samples cannot wait.
-        ask_s = max(self._engine.window_end_s + _IN_FLIGHT_S, self._asked_s + _ASK_AGAIN_S)
-        if now_s >= ask_s:
-            self._asked_s, ask_s = now_s, now_s + _ASK_AGAIN_S
+        if now_s >= (ask_s := self._next_ask_s()):
+            self._asked_s = now_s
+            ask_s = self._next_ask_s()
             for reader in self._readers:
                 reader.read_now()
         # Samples that are already here come before the tick that would give up on them.
@@ -91,6 +90,12 @@ class Daemon:
             wait_s = min(ask_s, self._engine.wake_s) - time.monotonic()
             for event in self._inbox.get(timeout=max(0.0, wait_s)):
                 self._feed(event)
+
+    def _next_ask_s(self) -> float:
+        """Ever less often while the window stays open, so that a dead link is not spun on."""
+        end_s = self._engine.window_end_s
+        pause_s = max(_ASK_AGAIN_S, (self._asked_s - end_s) / 3)
+        return max(end_s + _IN_FLIGHT_S, self._asked_s + pause_s)
 
     def _tick(self, now_s: float) -> None:
         if (
@@ -106,7 +111,7 @@ class Daemon:
         if self._recorder:
             self._record(self._recorder, event)
         if type(event) is DeviceState and not self._is_stopping:
-            _log_state(event)
+            _log_change(self._engine.devices.get(event.device), event)
         began_s = time.perf_counter()
         outputs = self._engine.feed(event)
         compute_ms = (time.perf_counter() - began_s) * 1000
@@ -169,7 +174,9 @@ class Daemon:
                 )
 
 
-def _log_state(state: DeviceState) -> None:
+def _log_change(old: DeviceState | None, state: DeviceState) -> None:
+    if old and (old.link, old.problem) == (state.link, state.problem):
+        return
     level = logging.WARNING if state.problem else logging.INFO
     log.log(
         level, "%s: %s.%s", state.device, state.link, f" {state.problem}" if state.problem else ""

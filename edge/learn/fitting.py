@@ -13,7 +13,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy.optimize import minimize
 
-from edge.affect.recipe import RECENT, Recipe
+from edge.affect.recipe import Recipe
 from edge.affect.types import AXES, Axis
 from edge.learn.examples import Example, folds_by_person
 from edge.learn.forests import Fitted, Rows, Shape, Tuning, grow, log_odds, rows_of
@@ -21,19 +21,20 @@ from edge.signals import scalp
 from edge.signals.extract import PAPER_FEATURES
 from firmware_bridge.samples import SIGNALS, Floats, Signal
 
-DRIFT = "recent baseline"
+_SUFFIXES = {"against the last minute": "_latest", "against the recent past": "_recent"}
+_VIEWS: dict[str, tuple[str, ...]] = dict.fromkeys(_SUFFIXES, ())
 ADDITIONS: dict[Signal, dict[str, tuple[str, ...]]] = {
     "eeg": {
         "frontal asymmetry": ("frontal_asymmetry",),
         "regional power": scalp.REGIONAL,
         "relative power": scalp.RELATIVE,
-        DRIFT: (),
+        **_VIEWS,
     },
-    "ppg": {"pulse amplitude": ("pulse_amplitude",), DRIFT: ()},
+    "ppg": {"pulse amplitude": ("pulse_amplitude",), **_VIEWS},
     "eda": {
         "response rate": ("response_rate",),
         "skin trend": ("tonic_slope", "rising_share"),
-        DRIFT: (),
+        **_VIEWS,
     },
 }
 TUNINGS = {
@@ -101,8 +102,7 @@ def columns_of(recipe: Recipe, signal: Signal, additions: Collection[str]) -> tu
     names = [*PAPER_FEATURES[signal], *(n for group in additions for n in ADDITIONS[signal][group])]
     if recipe.uses_baseline:  # On a logarithmic scale a variance repeats its standard deviation.
         names = [name for name in names if not name.endswith("_var")]
-    if DRIFT in additions:
-        names += [name + RECENT for name in names]
+    names += [name + _SUFFIXES[view] for view in _SUFFIXES if view in additions for name in names]
     return tuple(map(recipe.inputs(signal).index, names))
 
 

@@ -52,24 +52,24 @@ def _rms(x: Floats, first: int) -> Floats:
 
 
 @kernel
-def _is_white(delta: float, theta: float, gamma: float) -> bool:
-    low_hz, gamma_hz = BAND_EDGES_HZ[2] - BAND_EDGES_HZ[0], BAND_EDGES_HZ[5] - BAND_EDGES_HZ[4]
-    return gamma / gamma_hz > _WHITE_SHARE * (delta + theta) / low_hz
+def _drop_hissing(power: Floats, used: Mask, may_drop: bool) -> tuple[int, int]:
+    """Counts the channels with a white spectrum, and those of them that it clears from `used`.
 
-
-@kernel
-def _drop_hissing(power: Floats, used: Mask) -> int:
-    """Clears `used` for channels that are white and far louder in gamma than the rest."""
+    Only a loud one is dropped: through the average reference, it can make quiet ones white too.
+    """
     gamma, count = np.empty(used.size), 0
     for c in range(used.size):
         gamma[count] = power[4, c]
         count += used[c]
-    limit, dropped = _GAMMA_TIMES_USUAL * quantile(gamma[:count], 0.5), 0
+    loud = _GAMMA_TIMES_USUAL * quantile(gamma[:count], 0.5)
+    low_hz, gamma_hz = BAND_EDGES_HZ[2] - BAND_EDGES_HZ[0], BAND_EDGES_HZ[5] - BAND_EDGES_HZ[4]
+    white = dropped = 0
     for c in range(used.size):
-        if used[c] and power[4, c] > limit and _is_white(power[0, c], power[1, c], power[4, c]):
-            used[c] = False
-            dropped += 1
-    return dropped
+        if used[c] and power[4, c] / gamma_hz > _WHITE_SHARE * (power[0, c] + power[1, c]) / low_hz:
+            white += 1
+            used[c] = power[4, c] <= loud or not may_drop
+            dropped += not used[c]
+    return white, dropped
 
 
 @kernel
@@ -118,7 +118,8 @@ def read(
         _reference_to_average(cleaned, used, count)
         unmasked = mask_artefacts(cleaned, masked, stream.rate_hz) if rejects_artefacts else 1.0
         power = band_power(cleaned, masked, stream.rate_hz, BAND_EDGES_HZ)
-        if verdict.fault or not _drop_hissing(power, used):
+        white, dropped = _drop_hissing(power, used, verdict.fault is None)
+        if not dropped:
             break
         faults = [
             fault or (None if ok else "noisy") for fault, ok in zip(faults, used, strict=True)
@@ -129,7 +130,7 @@ def read(
     fault: Fault | None = verdict.fault
     if not fault and unmasked < _LEAST_UNMASKED:
         fault = "motion"
-    elif not fault and _is_white(features[0], features[1], features[4]):
+    elif not fault and 2 * white >= count:
         fault = "noisy"
     if not math.isfinite(total_uv2):
         return Reading(fault or "gaps", bad_channels=verdict.bad_channels)

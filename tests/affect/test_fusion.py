@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from edge.affect.baseline import RECENT_S, Baseline
+from edge.affect.baseline import RUNNING_S, Baseline
 from edge.affect.fusion import HALF_LIFE_S, Evidence, Pooling, Voting, pool
 from edge.affect.types import Verdict
 
@@ -86,6 +86,6 @@ def test_a_requested_baseline_takes_only_later_signal_and_the_old_one_serves_mea
 def test_the_recent_reference_follows_a_drift_at_the_same_pace_for_any_hop(hop_s):
     baseline = Baseline(seconds=20, window_s=20)
     baseline.offer(20, np.array([1.0, np.nan]))
-    for end_s in np.arange(20 + hop_s, 20 + RECENT_S + 1.5 * hop_s, hop_s):
+    for end_s in np.arange(20 + hop_s, 20 + RUNNING_S["_recent"] + 1.5 * hop_s, hop_s):
         inputs = baseline.relative(end_s, np.array([2.0, 5.0]))
-    assert inputs == pytest.approx([1, 0, np.exp(-1), 0])
+    assert inputs == pytest.approx([1, 0, np.exp(-1), 0, np.exp(-3), 0])

@@ -162,7 +162,7 @@ def test_each_account_reads_and_writes_exactly_its_topics(broker):
     devices = ("pi-1", "pi-2")
     everything = under((*devices, "avatar"), PUBLISHED | REQUESTS | REPLIES)
     shown = {"status", "info", "expression", "response", *(f"reply/{v}" for v in AVATAR_VERBS)}
-    reads = {name: under([name], REQUESTS | {"status"}) for name in devices}
+    reads = {name: under([name], REQUESTS | {"status", "info", "health"}) for name in devices}
     reads |= {"avatar": under(devices, shown), "operator": everything}
     writes = {name: under([name], PUBLISHED | REPLIES) for name in devices}
     writes |= {"avatar": under(devices, [f"request/{verb}" for verb in AVATAR_VERBS])}

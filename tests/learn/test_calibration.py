@@ -1,20 +1,19 @@
 import functools
-import random
 import stat
 import time
 
 import numpy as np
 import pytest
 
+from bench.calibration import END_S, passes, prompted
 from edge.affect.bundle import load_bundle, parse_manifest
 from edge.affect.rated import RatedTrial
 from edge.config import Config
 from edge.daemon.worker import fit
-from edge.jobs import FitPersonal, JobDone
+from edge.jobs import JobDone
 from edge.learn.personal import calibrate, judge
 from edge.recordings.playback import play
 from edge.recordings.session import Session
-from firmware_bridge.emulation.participant import REST, simulate
 from tests import live
 from tests.daemon.test_recording import essence, replayed
 from tests.support import (
@@ -23,38 +22,9 @@ from tests.support import (
     engine_with,
     feed,
     person,
-    samples_of,
     shipped,
-    track_of,
     validate,
 )
-
-PROMPT_S = 30
-END_S = 20 + 12 * PROMPT_S
-
-
-def prompted(seed, *, follows):
-    """An engine that has heard twelve rated prompts, and the events of four more states."""
-    order = random.Random(seed).sample([*MOODS] * 3, 12) + [s for s in MOODS for _ in range(2)]
-    # Someone who ignores the prompts still has moods: they just change for other reasons.
-    felt = order if follows else random.Random(-seed - 1).choices([*MOODS], k=len(order))
-
-    def mood_at(at_s):
-        return REST if at_s < 20 else MOODS[felt[min(int(at_s - 20) // PROMPT_S, len(felt) - 1)]]
-
-    length_s = END_S + 8 * PROMPT_S * follows + 1
-    tracks = [track_of(t.stream, samples_of(t, length_s)) for t in simulate(mood_at, seed=seed)]
-    ratings = [
-        at(20 + (n + 1) * PROMPT_S, "rating", since_s=PROMPT_S, **stars(state))
-        for n, state in enumerate(order[:12])
-    ]
-    engine, events = engine_with("starter"), play(tracks, [*ratings, at(END_S, "calibrate", id=1)])
-    outputs = (output for event in events for output in engine.feed(event))
-    return engine, next(output for output in outputs if isinstance(output, FitPersonal)), events
-
-
-def stars(state):
-    return {"arousal": 5 if "HA" in state else 2, "valence": 4 if "HV" in state else 3}
 
 
 def test_calibration_takes_a_simulated_persons_valence_from_unknown_to_right(tmp_path):
@@ -73,11 +43,7 @@ def test_calibration_takes_a_simulated_persons_valence_from_unknown_to_right(tmp
 
 
 def test_a_simulated_person_who_ignores_the_prompts_rarely_passes():
-    jobs = [prompted(seed, follows=False)[1] for seed in range(20)]
-    passed = [
-        any(judge(j.trials, a, force=False)["used"] for a in ("arousal", "valence")) for j in jobs
-    ]
-    assert sum(passed) <= 2
+    assert sum(any(passes(seed, follows=False)) for seed in range(20)) <= 2
 
 
 def noise_trials(rng, highs, lows):

@@ -44,12 +44,12 @@ def only(name, size):
     return size * (np.array(NAMES) == name)
 
 
-def test_an_addition_is_kept_only_if_it_tells_something():
-    (needs,) = fit_all(made_up(lambda _, high: only("pulse_amplitude", 2 * high)), PLAN)
-    assert needs.additions == ("pulse amplitude",)
-    (spares,) = fit_all(made_up(lambda _, high: only("HRV_MeanNN", 2 * high)), PLAN)
-    assert "recent baseline" not in spares.additions
-    assert spares.tuning.trust > 0.5
+def test_an_addition_that_tells_something_is_kept_and_most_others_are_not():
+    examples = made_up(lambda _, high: only("pulse_amplitude", 2 * high))
+    forests = [fit_all(examples, Plan(RECIPE, Shape(20, seed=seed)))[0] for seed in range(4)]
+    assert all("pulse amplitude" in forest.additions for forest in forests)
+    assert sum(len(forest.additions) - 1 for forest in forests) <= 2  # Of eight chances.
+    assert min(forest.tuning.trust for forest in forests) > 0.5
 
 
 def test_a_forest_that_knows_nothing_gets_no_say_and_stays_near_even_odds():

@@ -1,0 +1,42 @@
+"""Files as each format version wrote them. They are never regenerated: users hold the like."""
+
+from pathlib import Path
+
+import pytest
+
+from edge.affect.bundle import load_bundle
+from edge.recordings.session import Session
+from tests.daemon.test_recording import essence, replayed
+from tests.live import affectd
+from tests.support import person, run
+
+HERE = Path(__file__).parent
+
+
+def test_a_personal_bundle_of_version_1_opens_whole():
+    bundle = load_bundle(HERE / "bundle-v1")
+    assert {key: len(panel.members) for key, panel in bundle.forests.items()} == {
+        ("ppg", "arousal"): 2,
+        ("ppg", "valence"): 1,
+    }
+    assert run(person(60, "HALV"), bundle=bundle).affect_at(60)["state"] == "HALV"
+
+
+def test_a_session_of_version_1_opens_whole_and_replays_as_it_ran():
+    session = Session(HERE / "session-v1.sqlite")
+    kinds = {type(event).__name__ for event in session.events()}
+    assert kinds == {"Block", "Gap", "DeviceState", "RecorderState", "Tick", "Request", "JobDone"}
+    recorded, again = essence(session.messages()), replayed(session.path, "--trust-bundle")
+    assert [topic for topic, _ in again] == [topic for topic, _ in recorded]
+    for (topic, now), (_, then) in zip(again, recorded, strict=True):
+        if topic == "affect":
+            assert now["state"] == then["state"]
+            assert now["arousal"]["p_high"] == pytest.approx(then["arousal"]["p_high"], abs=0.02)
+        elif topic in ("response", "expression"):
+            assert now["id"] == then["id"]
+    assert any(body.get("state") == "HALV" for _, body in recorded)
+
+
+def test_a_session_of_version_1_exports(tmp_path):
+    assert affectd("export", HERE / "session-v1.sqlite", "--out", tmp_path / "out").returncode == 0
+    assert len((tmp_path / "out" / "ratings.csv").read_text().splitlines()) == 2
