@@ -4,7 +4,6 @@ What is shown here comes over MQTT, as it would to an avatar.
 """
 
 import argparse
-import bisect
 import concurrent.futures
 import contextlib
 import logging
@@ -13,12 +12,14 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from edge.affect.recipe import RECIPES
+from edge.cli.demo_script import Script
 from edge.cli.options import add_seconds, on_termination
 from edge.cli.run import engine_for
 from edge.cli.view import Transcript
@@ -27,30 +28,11 @@ from edge.config_file import load_config
 from edge.daemon.link import broker_if_needed
 from edge.daemon.loop import Daemon
 from edge.mqtt_client import Subscriber, host_of
-from firmware_bridge.emulation.participant import REST, Mood, simulate
+from firmware_bridge.emulation.participant import simulate
 from firmware_bridge.emulation.rig import Rig
 
-log = logging.getLogger(__name__)
-
-
-class Scene(NamedTuple):
-    mood_from_s: float
-    mood: Mood
-    speaks_at_s: float
-    words: str
-
-
-# The words are model-written. A window of 20 s must mostly have filled with a mood before the
-# turn in which it is answered.
-SCENES = (
-    Scene(0, REST, 20, "I spent Sunday by the lake with a book. It was so quiet."),
-    Scene(26, Mood(0.7, 0.7), 47, "Then I heard that I got the job I wanted!"),
-    Scene(54, Mood(0.7, -0.7), 75, "But they want me there in a week, and nothing is ready."),
-    Scene(82, Mood(-0.7, -0.7), 105, "And I'll be leaving all my friends behind."),
-)
-_TURN_S = 5.0
-_END_S = 112.0
 _DEFAULTS = {"device_id": "demo", "window": {"hop_s": 2.5}, "baseline": {"seconds": 20}}
+_SLOW_START_S = 22.0
 _WARM_UP = (
     "from edge.affect.recipe import RECIPES; RECIPES['default'].extractor(20.0, 50).warm_up()"
 )
@@ -63,12 +45,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     logging.getLogger("edge.daemon").setLevel(logging.WARNING)
     with contextlib.ExitStack() as stack:
-        stack.enter_context(_compiling_meanwhile())
+        compiling = stack.enter_context(_compiling_meanwhile())
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="affectd-")))
         config = _config(folder)
         daemon = Daemon(engine_for(config))
         on_termination(daemon.stop)
-        tracks = simulate(_mood_at, channels=config.eeg.sites)
+        script = Script()
+        tracks = simulate(script.mood_at, channels=config.eeg.sites)
         daisy = config.eeg.board == "cyton-daisy"
         stack.enter_context(Rig(tracks, folder, channels=config.eeg.sites, daisy=daisy))
         stack.enter_context(broker_if_needed(config))
@@ -83,23 +66,27 @@ def run(args: argparse.Namespace) -> None:
         )
         running = stack.enter_context(concurrent.futures.ThreadPoolExecutor()).submit(daemon.run)
         stack.callback(daemon.stop)
-        _converse(client, running, args.seconds)
+        _converse(client, script, args.seconds, running.done, compiling.is_alive)
     running.result()
 
 
-def _mood_at(at_s: float) -> Mood:
-    return SCENES[bisect.bisect(SCENES, max(at_s, 0), key=lambda s: s.mood_from_s) - 1].mood
-
-
 @contextlib.contextmanager
-def _compiling_meanwhile() -> Iterator[None]:
+def _compiling_meanwhile() -> Iterator[threading.Thread]:
     """On a first start, another core fills the kernels' cache while the first window fills."""
+
+    def load_when_ready() -> None:
+        if child.wait() == 0:
+            RECIPES["default"].extractor(20.0, 50).warm_up()
+
     quiet = subprocess.DEVNULL
     with subprocess.Popen([sys.executable, "-P", "-c", _WARM_UP], stderr=quiet) as child:
+        loader = threading.Thread(target=load_when_ready)
+        loader.start()
         try:
-            yield
+            yield loader
         finally:
             child.kill()
+            loader.join()
 
 
 def _config(folder: Path) -> Config:
@@ -120,33 +107,34 @@ def _config(folder: Path) -> Config:
 
 
 def _converse(
-    client: Subscriber, running: "concurrent.futures.Future[None]", seconds: float | None
+    client: Subscriber,
+    script: Script,
+    seconds: float | None,
+    has_stopped: Callable[[], bool],
+    is_compiling: Callable[[], bool],
 ) -> None:
-    cues = deque(
-        cue
-        for scene in SCENES
-        for cue in (
-            (scene.speaks_at_s, "turn_start", scene.words),
-            (scene.speaks_at_s + _TURN_S, "turn_end", scene.words),
-        )
-    )
-    stop_s = time.monotonic() + (math.inf if seconds is None else seconds)
-    transcript, countdown, end_s = Transcript(), _Countdown(), 0.0
+    began_s = time.monotonic()
+    transcript, countdown = Transcript(), _Countdown()
     states: dict[str, None] = {}
-    while not running.done() and time.monotonic() < stop_s and (seconds or end_s < _END_S):
+    end_s = None
+    while not has_stopped():
+        elapsed_s = time.monotonic() - began_s
+        if script.is_over if seconds is None else elapsed_s >= seconds:
+            break
+        if elapsed_s > _SLOW_START_S and is_compiling():
+            countdown.finish("Still compiling the kernels, which only the first start does.")
         topic, payload = client.receive(0.2) or ("", {})
         if topic == "health":
             countdown.show(payload["baseline"])
         if topic == "affect":
-            end_s = payload["end_s"]
             if payload["baseline"] == "pending":
                 continue
             countdown.finish()
-            states[payload["state"]] = None
+            end_s, states[payload["state"]] = payload["end_s"], None
         if line := transcript.line(topic, payload):
             print(line, flush=True)
-        if topic == "expression" and cues and end_s >= cues[0][0]:
-            _, verb, words = cues.popleft()
+        if topic == "expression" and end_s and (cue := script.cue(end_s)):
+            verb, words = cue
             client.request(verb, {"text": words})
             if verb == "turn_start":
                 print(f'{"":11}person: "{words}"', flush=True)
@@ -171,7 +159,7 @@ class _Countdown:
             text = f"Taking a baseline: first estimate in {left_s:2d} s"
             print(text, end="\r" if self._in_place else "\n", flush=True)
 
-    def finish(self) -> None:
-        if self._in_place and not self._is_over:
-            print("\033[K", end="")
+    def finish(self, last_words: str = "") -> None:
+        if not self._is_over:
+            print("\033[K" * self._in_place + last_words, end="\n" * bool(last_words), flush=True)
         self._is_over = True

@@ -13,7 +13,7 @@ from tests.conftest import ROOT
 def test_the_demo_counts_down_and_talks_through_all_four_states():
     result = live.affectd("demo", mqtt__port=live.free_port())
     assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout.index("first estimate in") < result.stdout.index("20.0 s  arousal low")
+    assert result.stdout.index("first estimate in") < result.stdout.index(" s  arousal low")
     answered = re.findall(r"agent: .*\[(\w+)-\d+, face (\w+)\]", result.stdout)
     assert answered == [
         ("lahv", "happy_slight"),

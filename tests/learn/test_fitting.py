@@ -45,7 +45,7 @@ def only(name, size):
 
 
 def test_an_addition_that_tells_something_is_kept_and_most_others_are_not():
-    examples = made_up(lambda _, high: only("pulse_amplitude", 2 * high))
+    examples = made_up(lambda _, high: only("pulse_amplitude", 2 * high), people=24)
     forests = [fit_all(examples, Plan(RECIPE, Shape(20, seed=seed)))[0] for seed in range(4)]
     assert all("pulse amplitude" in forest.additions for forest in forests)
     assert sum(len(forest.additions) - 1 for forest in forests) <= 2  # Of eight chances.
