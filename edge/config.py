@@ -82,6 +82,8 @@ class Eeg(Section):
     def _fits_the_board(self) -> Self:
         if self.board == "brainflow" and self.brainflow_board_id is None:
             raise ValueError("the board brainflow needs BrainFlow's number. Set brainflow_board_id")
+        if self.board != "brainflow" and self.brainflow_board_id is not None:
+            raise ValueError('brainflow_board_id is set for another board. Set board = "brainflow"')
         if self.channels and len(self.channels) > _PINS.get(self.board, len(self.channels)):
             raise ValueError(
                 f"channels lists {len(self.channels)} sites, but the board {self.board} has "

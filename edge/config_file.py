@@ -90,7 +90,7 @@ def _refuse_misspelt_variables() -> None:
 
 
 def _explain(fault: ErrorDetails, path: Path | None) -> str:
-    """One line for one fault. It never shows the value, which could be a password."""
+    """One line for one fault. It shows no free text, which could be a password."""
     key = ".".join(str(part) for part in fault["loc"][:2])
     source = _variable(key) if _variable(key) in os.environ else path or "Settings"
     if fault["type"] == "extra_forbidden":
@@ -98,6 +98,8 @@ def _explain(fault: ErrorDetails, path: Path | None) -> str:
     if fault["type"] == "model_type":
         return f"{source}: {key} is a section. Write [{key}] on a line, with its keys below."
     message = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if fault["type"] == "literal_error":
+        message += f", not {fault['input']!r:.40}"
     return f"{source}: {key}: {message}."
 
 

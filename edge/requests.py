@@ -1,14 +1,17 @@
 """What clients may ask for: a type per verb, and the parsing of a payload into one."""
 
+import difflib
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
+from pydantic_core import from_json
 
 from edge.affect.types import Axis, State
 from edge.toml_file import suggest
 
 MOST_BYTES = 16_384
 HIGH_ABOVE = 3
+_MOST_CHECKED_FIELDS = 32
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Stars = Annotated[float, Field(ge=1, le=5)]
 ConditionName = Literal["empathetic", "neutral", "compassionate", "mirror"]
@@ -141,7 +144,7 @@ class BadRequest(Exception):
 
 
 def parse_request(verb: str, payload: bytes | str) -> Body:
-    """An empty payload is an empty object. Fields that a verb does not have are ignored."""
+    """An empty payload is an empty object. Other fields are ignored, unless they look misspelt."""
     if len(payload) > MOST_BYTES:
         raise BadRequest(f"The request is over the limit of {MOST_BYTES} bytes. Shorten it.")
     payload = payload.strip() or "{}"
@@ -160,6 +163,11 @@ def parse_request(verb: str, payload: bytes | str) -> Body:
         raise BadRequest(
             f"{fault['loc'][0]}: {_problem(fault['loc'][0], fault['msg'])}.", request_id
         ) from None
+    missing = type(body).model_fields.keys() - body.model_fields_set
+    for key in sorted(from_json(payload).keys() - body.model_fields_set)[:_MOST_CHECKED_FIELDS]:
+        if nearest := difflib.get_close_matches(key.lower()[:40], missing, n=1, cutoff=0.8):
+            problem = f"{verb} has no field {key[:40]}. Did you mean {nearest[0]}?"
+            raise BadRequest(problem, request_id)
     if isinstance(body, Rating) and body.arousal is None and body.valence is None:
         raise BadRequest("A rating needs arousal, valence or both, from 1 to 5.", request_id)
     if isinstance(body, Rating) and body.since_s is not None and body.since_s <= body.until_s:

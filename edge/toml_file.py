@@ -11,13 +11,14 @@ from edge.text_file import read_text
 
 
 def read_toml(path: Path, what: str) -> dict[str, Any]:
+    text = read_text(path, what)
     try:
-        return tomllib.loads(read_text(path, what))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"The {what} {path} is not valid TOML: {error}. Write each setting as key = value, "
-            "with text in straight quotes."
-        ) from None
+        fix = "Write each setting as key = value, with text in straight quotes."
+        if "\xa0" in text:
+            fix = "It has no-break spaces, as text pasted from a page does. Retype them."
+        raise InputError(f"The {what} {path} is not valid TOML: {error}. {fix}") from None
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

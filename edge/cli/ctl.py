@@ -13,6 +13,8 @@ import secrets
 import time
 from typing import Any
 
+from edge.affect.types import AXES
+from edge.calibration_text import describe
 from edge.cli.options import add_config
 from edge.config_file import load_config
 from edge.errors import AffectdError, InputError
@@ -51,6 +53,8 @@ def run(args: argparse.Namespace) -> None:
                 print(json.dumps(payload | ({"response": response} if is_answered else {})))
                 if not payload.get("ok"):
                     raise AffectdError(str(payload.get("error")))
+                if (result := payload.get("calibration")) and not result["bundle"]:
+                    raise AffectdError("\n".join(describe(axis, result[axis]) for axis in AXES))
                 return
     raise AffectdError(
         f"No daemon replied under {config.topic_prefix} within {wait_s:g} s. Check that it is "

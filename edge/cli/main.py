@@ -2,8 +2,10 @@
 
 import argparse
 import importlib
+import io
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -31,10 +33,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     # BLAS would start a thread for each core, and our matrices are tiny.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     logging.basicConfig(format="%(message)s", level=logging.INFO)
     logging.getLogger("paho").setLevel(logging.CRITICAL)
     try:
+        # Libraries turn a KeyboardInterrupt during their import into other errors.
+        handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
         args = _parser(arguments[:1]).parse_args(arguments)
+        signal.signal(signal.SIGINT, handler)
         status: int = args.run(args) or 0
         sys.stdout.flush()
     except (AffectdError, BridgeError) as error:

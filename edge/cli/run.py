@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
         log.warning("The bundle %s knows only simulated people.", engine.bundle.id)
     daemon = Daemon(engine)
     with broker_if_needed(config):
-        log.info("Loading the kernels. The first start compiles them, which takes a while.")
+        log.info("Loading the kernels; only a first start, which compiles them, is slow.")
         engine.extractor.warm_up()
         on_termination(daemon.stop)
         daemon.run()

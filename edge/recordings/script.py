@@ -23,7 +23,10 @@ def _request(line: str, place: str) -> Request:
         at_s, verb = fields["at_s"], fields["verb"]
     except KeyError as error:
         raise InputError(f"{place} has no {error.args[0]}. {_FORM}") from None
-    except (ValueError, TypeError, RecursionError):
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg.lower()} at column {error.colno}"
+        raise InputError(f"{place} is not a JSON object: {cause}. {_FORM}") from None
+    except (TypeError, RecursionError):
         raise InputError(f"{place} is not a JSON object. {_FORM}") from None
     if not isinstance(at_s, float) or not 0 <= at_s < math.inf:
         raise InputError(f"{place}: at_s must be a number of seconds, 0 or more, without quotes.")

@@ -11,6 +11,7 @@ _SLICE_S = 0.25
 # A blink is large, both in itself and beside its channel's swing when quiet.
 _BLINK_UV, _NEVER_BRAIN_UV = 50.0, 100.0
 _BLINK_TIMES_QUIET = 4.0
+_LEAST_TIMES_QUIET = 1.8  # Or one channel that is always loud would mask them all.
 # Muscle is fast, so it stands out in the second difference. The yardstick is the quietest
 # quarter of the window, which holds while a person talks through most of it.
 _MUSCLE_TIMES_QUIET = 4.0
@@ -46,9 +47,9 @@ def mask_artefacts(x: Floats, masked: Mask, rate_hz: float) -> float:
             column[s] = peaks[s, c]
             largest_uv = max(largest_uv, column[s])
         if largest_uv > _BLINK_UV:
-            limit_uv = min(
-                max(_BLINK_UV, _BLINK_TIMES_QUIET * quantile(column, 0.25)), _NEVER_BRAIN_UV
-            )
+            quiet_uv = quantile(column, 0.25)
+            limit_uv = min(max(_BLINK_UV, _BLINK_TIMES_QUIET * quiet_uv), _NEVER_BRAIN_UV)
+            limit_uv = max(limit_uv, _LEAST_TIMES_QUIET * quiet_uv)
             for s in range(slices):
                 if column[s] > limit_uv:  # The high-pass filter swings back in the next slice.
                     is_spoilt[s] = is_spoilt[s + 1] = True

@@ -23,6 +23,8 @@ from tests.conftest import ROOT
         ("turn_end", b'{"id": 7, "text": []}', "text", 7),
         ("turn-end", b'{"id": "a"}', "Did you mean turn_end", "a"),
         ("rating", b'{"id": "a"}', "needs arousal, valence", "a"),
+        ("rating", b'{"id": 1, "arousal": 4, "valance": 2}', "Did you mean valence", 1),
+        ("session_start", b'{"Pseudonym": "P1"}', "Did you mean pseudonym", None),
         ("rating", b'{"arousal": NaN}', "arousal", None),
         ("session_start", b'{"pseudonym": "../x"}', "letters, digits", None),
         ("condition", b'{"condition": "nuetral"}', "'neutral'", None),
@@ -32,6 +34,11 @@ def test_a_bad_request_is_explained(verb, payload, said, echoed):
     with pytest.raises(BadRequest, match=said) as caught:
         parse_request(verb, payload)
     assert caught.value.id == echoed
+
+
+def test_a_clients_own_fields_are_ignored():
+    payload = '{"schema": 1, "time": 5, "turn_id": 3, "speaker": "me", "context": {}}'
+    assert parse_request("turn_end", payload) == parse_request("turn_end", "{}")
 
 
 def test_an_id_keeps_its_type_and_an_empty_payload_will_do():

@@ -2,6 +2,7 @@ import json
 import shutil
 import signal
 import socket
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -123,8 +124,8 @@ def test_a_replay_can_be_published_to_the_python_example(lab, data):
     client = lab.listener()
     script = lab.folder / "events.jsonl"
     script.write_text('{"at_s": 3, "verb": "turn_end"}')
-    example = [sys.executable, ROOT / "examples" / "subscriber.py", "127.0.0.1", lab.port]
-    avatar = lab.enter(live.Process(example))
+    example = [sys.executable, ROOT / "examples" / "subscriber.py", "test", "127.0.0.1", lab.port]
+    avatar = lab.enter(live.Process(example, stdin=subprocess.DEVNULL))
     clip = data / "shimmer_ecg" / "P01_V01.csv.gz"
     lab.enter(live.start("replay", clip, "--events", script, "--publish", **lab.settings))
     client.wait("affect", timeout_s=live.START_S)

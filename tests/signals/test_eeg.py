@@ -100,6 +100,13 @@ def test_a_cap_that_came_off_two_seconds_ago_is_unusable():
     assert (reading.fault, reading.features) == ("railed", None)
 
 
+def test_one_loud_channel_does_not_cost_the_others():
+    x = brain()
+    x[:, 3] *= 4
+    reading = read_window("eeg", x, 125)
+    assert (reading.fault, reading.quality > 0.7) == (None, True)
+
+
 def test_identical_channels_are_flat_after_the_reference():
     assert read_window("eeg", np.repeat(brain(channels=1), 8, axis=1), 125).fault == "flat"
 
