@@ -7,6 +7,7 @@ rate how they felt. The ratings are the labels, whatever the prompt aimed at.
 import argparse
 import random
 import secrets
+import shlex
 import time
 from collections.abc import Callable
 from importlib import resources
@@ -61,6 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     config = load_config(args.config)
     prompts = _choose(_read_prompts(args.prompts), args.per_state)
+    ctl = shlex.join(["affectd", "ctl", *(["--config", str(args.config)] if args.config else [])])
     with Subscriber(config, "info", "health", "reply/+") as client:
         daemon = _Daemon(client, config.topic_prefix)
         info = daemon.wait("info")
@@ -74,21 +76,22 @@ def run(args: argparse.Namespace) -> int:
             f"A baseline, then {len(prompts)} prompts of {prompt_s:g} s. Some recall unpleasant "
             "things;\nthe person may skip any, or stop with Ctrl-C.\n"
         )
-        _take_baseline(daemon)
-        for number, (state, text) in enumerate(prompts, start=1):
-            print(f"\nPrompt {number} of {len(prompts)}: {printable(text)}", flush=True)
-            if not args.assume_ratings and _ask("  Enter to begin, or s to skip: ") == "s":
-                continue
-            _run_prompt(daemon, f"calibration {number} {state}", state, prompt_s, args)
+        try:
+            _take_baseline(daemon)
+            _run_prompts(daemon, prompts, prompt_s, args)
+        except KeyboardInterrupt:
+            daemon.ask("topic", topic=None)
+            print(f"\nStopped; the bundle is unchanged. To fit the ratings so far: {ctl} calibrate")
+            raise
         print("\nFitting.", flush=True)
         result = daemon.ask("calibrate", _FIT_S, force=args.force)["calibration"]
     print("\n".join(describe(axis, result[axis]) for axis in AXES))
     if not result["bundle"]:
-        print("The bundle is unchanged. To use it anyway: affectd ctl calibrate force=true")
+        print(f"The bundle is unchanged. To use it anyway: {ctl} calibrate force=true")
         return 1
     print(f"The daemon now uses {result['bundle']}, until this session ends.")
     if result["saved"]:
-        print(f"To use it in a later one: affectd ctl model_load name={result['bundle']}")
+        print(f"To use it in a later one: {ctl} model_load name={result['bundle']}")
     return 0
 
 
@@ -171,6 +174,15 @@ def _take_baseline(daemon: _Daemon) -> None:
         line += f" (unusable: {faults})" if faults else ""
         if line != shown and left_s != 0:
             print(shown := line, flush=True)
+
+
+def _run_prompts(
+    daemon: _Daemon, prompts: list[tuple[State, str]], prompt_s: float, args: argparse.Namespace
+) -> None:
+    for number, (state, text) in enumerate(prompts, start=1):
+        print(f"\nPrompt {number} of {len(prompts)}: {printable(text)}", flush=True)
+        if args.assume_ratings or _ask("  Enter to begin, or s to skip: ") != "s":
+            _run_prompt(daemon, f"calibration {number} {state}", state, prompt_s, args)
 
 
 def _run_prompt(

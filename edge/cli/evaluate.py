@@ -15,7 +15,7 @@ from edge.config_file import load_config
 from edge.errors import InputError
 from edge.learn import page, tables
 from edge.learn.card import SIMULATED
-from edge.learn.evaluation import Part, evaluate_bundle, evaluate_plan, examples_for
+from edge.learn.evaluation import CONTROL, Part, evaluate_bundle, evaluate_plan, examples_for
 from edge.recordings.trials import read_trials
 
 log = logging.getLogger(__name__)
@@ -47,10 +47,16 @@ def run(args: argparse.Namespace) -> None:
     else:
         plan = plan_from(args)
         parts = evaluate_plan(examples_for(trials, config, plan.recipe), config, plan, trials)
+    if args.model and not any(score.method != CONTROL for part in parts for score in part.scores):
+        has = ", ".join(f"{axis} from {signal.upper()}" for signal, axis in bundle.forests)
+        raise InputError(
+            f"The bundle answered no high and low trials. It has {has}. Check that the recordings "
+            "have those signals usable, and that the table labels that axis."
+        )
     if not any(part.scores for part in parts):
         raise InputError(
             "There is nothing to score. It takes high and low trials with usable windows, from two "
-            "or more people unless --model is given. Check the labels, times and affectd features."
+            "or more people. Check the labels, times and affectd features."
         )
     print(json.dumps([*map(_as_json, parts)], indent=1) if args.json else tables.markdown(parts))
     if caution:

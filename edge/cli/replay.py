@@ -101,17 +101,22 @@ def _from_session(args: argparse.Namespace) -> tuple[Engine, Iterable[Event]]:
             return bundle_from_files(files, f"in {session.path}")
         return _own_copy(files, session.path, config)
 
-    def with_bundles(events: Iterable[Event]) -> Iterator[Event]:
-        for event in events:
-            if isinstance(event, JobDone) and event.files:
-                event = replace(event, bundle=as_recorded(event.files))
-            yield event
+    def with_bundles() -> Iterator[Event]:
+        # All are found before anything is played, so that a missing one does not end it halfway.
+        results = (event for event in session.events() if isinstance(event, JobDone))
+        changes = {result.asked_s: as_recorded(result.files) for result in results if result.files}
+        return (
+            replace(event, bundle=changes.get(event.asked_s))
+            if isinstance(event, JobDone)
+            else event
+            for event in session.events()
+        )
 
     bundle = load_bundle(locate(args.model)) if args.model else as_recorded(session.bundle_files)
     bundle.check_fit(config.window.length_s, config.signals)
     bank = load_bank(config.empathy.bank) if config.empathy.bank else session.bank
     # Another bundle serves from start to end, whatever the session changed to on the way.
-    events = session.events() if args.model else with_bundles(session.events())
+    events = session.events() if args.model else with_bundles()
     return Engine(config, bundle, bank), events
 
 
@@ -123,9 +128,9 @@ def _own_copy(files: Mapping[str, bytes], session: Path, config: Config) -> Bund
             if (folder / manifest.FILE_NAME).read_bytes() == files.get(manifest.FILE_NAME):
                 return load_bundle(folder)
     raise InputError(
-        f"{session} used a bundle that is not shipped, nor in model.path or model.dir. Name its "
-        "folder with --model, or add --trust-bundle to run the copy inside the session: a bundle "
-        "is code, so do that only if you trust whoever sent the file."
+        f"{session} used a bundle that is not shipped, nor in your model.path or model.dir. Give "
+        "the --config that it ran with, or a --model, or add --trust-bundle to run the copy inside "
+        "the session: a bundle is code, so do that only if you trust whoever sent the file."
     )
 
 

@@ -56,4 +56,4 @@ def run(args: argparse.Namespace) -> None:
     files[CARD_NAME] = write_card(manifest, forests, plan.shape, examples, parts, about).encode()
     write_folder(args.out, files)
     print(markdown(parts), end="")
-    log.info("Wrote %d forests to %s.", len(forests), args.out)
+    log.info("Wrote the bundle %s.", args.out)

@@ -46,6 +46,7 @@ class Example:
 
     trial: Trial
     ends_s: Floats
+    """From the start of the person's first recording, with their others laid after it."""
     signals: dict[Signal, Windows]
 
     def label(self, axis: Axis) -> bool | None:
@@ -88,15 +89,33 @@ def _of_person(
             span_s = trial.start_s + length_s - _ROUNDING_S, trial.end_s + _ROUNDING_S
             inside = slice(*np.searchsorted(ends_s, span_s))
             if hops[inside]:
-                examples.append(_example(trial, ends_s[inside], hops[inside]))
+                examples.append(_example(trial, hops[inside]))
             else:
-                notes.append(
-                    f"{trial.place}: no whole window of {length_s:g} s lies in this trial (its "
-                    f"recording gave windows up to {last_s:g} s), so it is left out."
-                )
+                notes.append(_why_empty(trial, length_s, last_s))
+        notes += _before_the_baseline(rows, engine)
         # A pause of whole hops, long enough that no window holds two recordings.
         offset_s += hop_s * (math.ceil((last_s + length_s) / hop_s) + 2)
     return examples, notes
+
+
+def _why_empty(trial: Trial, window_s: float, last_s: float) -> str:
+    length_s = trial.end_s - trial.start_s
+    cause = f"its {length_s:g} s hold no whole window of {window_s:g} s"
+    if trial.start_s + window_s > last_s:
+        cause = f"its recording's last window ends at {last_s:g} s"
+    return f"{trial.place} is left out: {cause}."
+
+
+def _before_the_baseline(rows: Sequence[Trial], engine: Engine) -> list[str]:
+    baseline = min((row for row in rows if row.is_baseline), key=lambda r: r.start_s, default=None)
+    if not (baseline and engine.bundle.recipe.uses_baseline):
+        return []
+    if not any(row.start_s < baseline.start_s for row in rows):
+        return []
+    return [
+        f"{baseline.place}: this baseline comes after some of its trials. Only the past is used, "
+        "so those are measured against the recording's first seconds instead."
+    ]
 
 
 def _hops(
@@ -114,7 +133,7 @@ def _hops(
         raise InputError(f"{rows[0].place}: {error}") from None
 
 
-def _example(trial: Trial, ends_s: Floats, hops: Sequence[Hop]) -> Example:
+def _example(trial: Trial, hops: Sequence[Hop]) -> Example:
     signals = {}
     for signal in SIGNALS:
         if at := [n for n, hop in enumerate(hops) if signal in hop.estimate.inputs]:
@@ -123,7 +142,7 @@ def _example(trial: Trial, ends_s: Floats, hops: Sequence[Hop]) -> Example:
                 np.array([hops[n].estimate.inputs[signal] for n in at]),
                 np.array([hops[n].readings[signal].quality for n in at]),
             )
-    return Example(trial, ends_s, signals)
+    return Example(trial, np.array([hop.time_s for hop in hops]), signals)
 
 
 def folds_by_person(people: Sequence[str], most: int) -> list[set[str]]:

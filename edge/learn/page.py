@@ -23,8 +23,9 @@ _STYLE = """<meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .8rem; text-align: left; border-bottom: 1px solid #ddd }
-.control { color: #666 } svg { width: 100%; height: auto }
+th, td { padding: .2rem .6rem; text-align: left; white-space: nowrap }
+tr { border-bottom: 1px solid #ddd }
+.control { color: #666 } svg { width: 100%; height: auto; margin-top: 1.5rem }
 </style>
 """
 _CHANCE: dict[str, Any] = {"color": "grey", "linestyle": ":"}
@@ -38,7 +39,7 @@ def html_page(parts: Sequence[Part], caution: str | None) -> str:
         body += [f"<h2>{escape(tables.title(part))}</h2><table>", _row("th", tables.HEADER, "")]
         for score in part.scores:
             body.append(_row("td", tables.cells(score), CONTROL * (score.method == CONTROL)))
-        body.append("</table>")
+        body += ["</table>", *(f"<p><em>{text}</em></p>" for text in tables.cautions(part))]
         body += [_plots(part, axis) for axis in AXES if any(s.axis == axis for s in part.scores)]
     return OPENING + _STYLE + "\n".join(body) + "\n"
 
@@ -49,7 +50,7 @@ def _row(tag: str, cells: Sequence[str], style: str) -> str:
 
 def _plots(part: Part, axis: Axis) -> str:
     figure = Figure(figsize=(11, 8), layout="constrained")
-    figure.suptitle(axis.capitalize())
+    figure.suptitle(f"{axis.capitalize()}: {part.scores[0].method}", parse_math=False)
     (intervals, roc), (reliability, people) = figure.subplots(2, 2)
     _plot_intervals(intervals, [score for score in part.scores if score.axis == axis])
     by_source = defaultdict(list)
@@ -80,9 +81,9 @@ def _plot_intervals(plot: Axes, scores: Sequence[Score]) -> None:
         colour = (
             "grey"
             if score.method == CONTROL
-            else "C0"
+            else "black"
             if score.method == scores[0].method
-            else "C1"
+            else "brown"
         )
         plot.plot(score.balanced_accuracy, place, "o", color=colour)
         if score.balanced_accuracy_95:
@@ -96,7 +97,9 @@ def _plot_intervals(plot: Axes, scores: Sequence[Score]) -> None:
 def _plot_people(plot: Axes, fused: Sequence[Outcome]) -> None:
     right = credit(np.array([o.is_high for o in fused]), np.array([o.p_high for o in fused]))
     people = np.array([outcome.trial.person for outcome in fused])
-    shares = sorted(right[people == person].mean() for person in set(people))
-    plot.bar(range(len(shares)), shares)
+    ranked = sorted((right[people == person].mean(), person) for person in set(people))
+    plot.bar(range(len(ranked)), [share for share, _ in ranked], color="black")
+    names = [person[:12].encode("ascii", "replace").decode() for _, person in ranked]
+    plot.set_xticks(range(len(ranked)), names, rotation=90, fontsize=7, parse_math=False)
     plot.axhline(0.5, **_CHANCE)
-    plot.set(title="Fused agreement by person", xlabel="people, in order", xticks=[], ylim=(0, 1))
+    plot.set(title="Fused agreement by person", ylim=(0, 1))

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
-from edge.learn.crossval import FOLDS
-from edge.learn.evaluation import SHUFFLES, Part
+from edge.learn.crossval import ELAPSED, FOLDS
+from edge.learn.evaluation import CONTROL, SHUFFLES, Part
 from edge.learn.scores import Interval, Score
 
+_FEW_PEOPLE = 10
+_TELLING = 0.6
 HEADER = (
     *("Axis", "Method", "Source", "Trials", "Coverage"),
     *("Agreement", "Balanced accuracy", "AUC"),
@@ -35,7 +37,23 @@ def cells(score: Score) -> list[str]:
 
 def title(part: Part) -> str:
     name = "".join(char if char.isprintable() else " " for char in part.name)
-    return f"{name}: {part.trials} trials from {part.people} people"
+    people = "1 person" if part.people == 1 else f"{part.people} people"
+    return f"{name}: {part.trials} trials from {people}"
+
+
+def cautions(part: Part) -> list[str]:
+    """What a reader should not have to work out from the table."""
+    found = []
+    if part.people < 2:
+        found.append("With one person there are no intervals, majority class or elapsed time.")
+    elif part.people < _FEW_PEOPLE:
+        found.append("With so few people the scores are rough, and the intervals too narrow.")
+    for clock in (score for score in part.scores if score.source == ELAPSED):
+        own = (s for s in part.scores if s.axis == clock.axis and s.method != CONTROL)
+        best = max((score.balanced_accuracy for score in own), default=1.0)
+        if clock.balanced_accuracy >= max(best, _TELLING):
+            found.append(f"Elapsed time alone tells {clock.axis} as well as any signal does.")
+    return found
 
 
 def markdown(parts: Sequence[Part]) -> str:
@@ -47,5 +65,7 @@ def markdown(parts: Sequence[Part]) -> str:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["-" * width for width in widths])
         lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
-        blocks.append("\n".join([title(part), "", *lines, ""]))
+        blocks.append(
+            "\n".join([title(part), "", *lines, *(f"\n{text}" for text in cautions(part)), ""])
+        )
     return "\n".join([*blocks, READING])

@@ -47,7 +47,27 @@ def read_trials(paths: Sequence[Path]) -> list[Trial]:
                 f"{trial.place}: person {shown(trial.person)} is {shown(first.person)} in "
                 f"{first.place}. Spell each person one way."
             )
+    _check_overlaps(trials)
     return trials
+
+
+def _check_overlaps(trials: Sequence[Trial]) -> None:
+    """The same samples must not be two people's, and should not be both high and low."""
+    furthest: dict[tuple[Path, Options], Trial] = {}
+    for trial in sorted(trials, key=lambda trial: trial.start_s):
+        for signals in zip(trial.source.paths, trial.source.options, strict=True):
+            other = furthest.setdefault(signals, trial)
+            if trial.end_s > other.end_s:
+                furthest[signals] = trial
+            if trial.start_s >= other.end_s:
+                continue
+            if trial.person != other.person:
+                raise InputError(
+                    f"{trial.place} and {other.place} give the same stretch of {signals[0].name} "
+                    "to two people, which would leak between folds. Correct one of the rows."
+                )
+            if {True, False} in ({trial.arousal, other.arousal}, {trial.valence, other.valence}):
+                log.warning("%s overlaps %s, with the opposite label.", trial.place, other.place)
 
 
 def read_trial_recordings(

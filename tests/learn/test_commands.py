@@ -92,3 +92,4 @@ def test_a_bundle_is_scored_as_it_is_and_the_clock_shows_up_a_confound(data, tmp
     assert rows["arousal", "starter", "eeg"]["trials"] == 54
     assert rows["arousal", "control", "elapsed time"]["balanced_accuracy"] == 1
     assert "flatter" in result.stderr
+    assert "Elapsed time alone tells arousal" in (tmp_path / "p").read_text()

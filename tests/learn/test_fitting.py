@@ -11,6 +11,7 @@ from bench import other_hardware
 from edge.affect.bundle import bundle_from_files
 from edge.affect.recipe import RECIPES
 from edge.config import Config
+from edge.errors import InputError
 from edge.learn import crossval
 from edge.learn.examples import Example, Windows, collect
 from edge.learn.fitting import Plan, fit_all
@@ -120,8 +121,23 @@ def test_a_baseline_in_one_file_serves_trials_in_another(cohort):
         "A,sim02.edf,0,30,first,high,\nA,sim01.edf,0,60,baseline,,\nA,sim02.edf,900,960,late,low,\n"
     )
     (example,) = collect(read_trials([table]), Config(), RECIPE)
-    assert example.ends_s.tolist() == [20, 25, 30]
+    assert np.diff(example.ends_s).tolist() == [5, 5]
+    assert (
+        example.ends_s[0] > 540
+    )  # After the other file, so that the clock control sees the order.
     assert example.signals["eeg"].at.tolist() == [0, 1, 2]
+
+
+def test_rows_that_would_mislead_are_pointed_out(cohort, caplog):
+    table, header = cohort.with_name("slips.csv"), cohort.read_text().splitlines()[0]
+    table.write_text(f"{header}\nA,sim01.edf,0,90,x,high,\nB,sim01.edf,60,120,x,high,\n")
+    with pytest.raises(InputError, match=r"line 3 and .* line 2 give the same stretch"):
+        read_trials([table])
+    rows = ["0,90,x,high,", "60,120,y,low,", "120,180,baseline,,", "200,210,z,low,"]
+    table.write_text("\nA,sim01.edf,".join([header, *rows]))
+    collect(read_trials([table]), Config(), RECIPE)
+    for said in ("opposite label", "line 4: this baseline comes after", "its 10 s hold no whole"):
+        assert said in caplog.text
 
 
 def test_the_starter_is_sane_on_a_real_shimmer(data):
