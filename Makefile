@@ -8,8 +8,9 @@ BIN := .venv/bin
 demo: .venv/.run
 	$(BIN)/affectd demo $(ARGS)
 
+# More workers than cores: many tests wait on emulated devices in real time.
 test: .venv/.test
-	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
+	$(BIN)/pytest -n 5 --dist worksteal $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -15,7 +15,7 @@ from edge.affect.types import Feeling
 from edge.config import Config
 from edge.empathy.bank import Bank
 from edge.empathy.conversation import Conversation, Pose
-from edge.events import Event, RecorderState, Request, Tick
+from edge.events import Event, RecorderState, Request, Tick, time_of
 from edge.intake import GRACE_S, Intake
 from edge.jobs import FitPersonal, Job, JobDone, LoadBundle
 from edge.messages import Message
@@ -35,6 +35,9 @@ class Hop:
 
 Output = Message | Hop | Job
 
+# A longer block than this that reaches a window's end has its hop run by the next event.
+_NEAR_S = 0.55
+
 
 class Engine:
     """The first sample, tick or request opens an unnamed session.
@@ -52,6 +55,8 @@ class Engine:
         # An estimate outlives one missing hop, but not two.
         self._fresh_for_s = 2 * config.window.hop_s + 1
         self._is_open = False
+        self._waiting: list[Block] = []
+        self._wait_until_s = -math.inf
 
     @property
     def window_end_s(self) -> float:
@@ -69,13 +74,29 @@ class Engine:
         return self._is_open and self._job is not None and self._job[0] == result.asked_s
 
     def feed(self, event: Event) -> list[Output]:
+        # Most events are blocks far from a window's end. After a sleep every line that is run
+        # misses the caches, so these wait and are stored together.
+        if type(event) is Block and event.start_s < self._wait_until_s:
+            self._waiting.append(event)
+            return []
         out: list[Output] = []
-        if type(event) is Block:  # By far the most common, so it is tried first.
-            if not self._is_open:
-                self._open(event.start_s, requests.SessionStart(), out)
-            if self._intake.write(event):
-                self._run_hops(event.start_s, out)
-            return out
+        for block in self._waiting:
+            self._intake.write(block)
+        self._waiting.clear()
+        if not self._is_open and isinstance(event, Block | Tick):
+            self._open(time_of(event), requests.SessionStart(), out)
+        if type(event) is Block:
+            self._intake.write(event)
+            self._run_hops(event.start_s, out)
+        elif type(event) is Tick:
+            self._tick(event.time_s, out)
+        else:
+            self._take(event, out)
+        is_running = self._is_open and self._intake.first_sample_s is not None
+        self._wait_until_s = self._intake.due_s - _NEAR_S if is_running else -math.inf
+        return out
+
+    def _take(self, event: Event, out: list[Output]) -> None:
         match event:
             case DeviceState():
                 self.devices[event.device] = event
@@ -91,14 +112,10 @@ class Engine:
                 start = body if isinstance(body, requests.SessionStart) else requests.SessionStart()
                 self._open(event.time_s, start, out)
                 self._acknowledge(body, out)
-            case Tick() | Request():
+            case Request():
                 if not self._is_open:
                     self._open(event.time_s, requests.SessionStart(), out)
-                if isinstance(event, Tick):
-                    self._tick(event.time_s, out)
-                else:
-                    self._serve(event.time_s, event.body, out)
-        return out
+                self._serve(event.time_s, event.body, out)
 
     def _open(self, now_s: float, start: requests.SessionStart, out: list[Output]) -> None:
         """Everything that could know of a participant is made here, afresh."""

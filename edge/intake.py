@@ -31,14 +31,12 @@ class Intake:
         self._origin_s = opened_s
         self._hops = 0
 
-    def write(self, block: Block) -> bool:
-        """Returns whether the block reaches the end of the next window."""
+    def write(self, block: Block) -> None:
         stream = block.stream
         ring = self.rings.get(stream.signal)
         if ring is None or (ring.stream is not stream and ring.stream != stream):
             ring = self._open(block)
         ring.write(block)
-        return ring.end_s >= self.due_s - _ROUNDING_S
 
     def skip(self, gap: Gap) -> None:
         if ring := self.rings.get(gap.signal):
