@@ -18,8 +18,9 @@ ConditionName = Literal["empathetic", "neutral", "compassionate", "mirror"]
 
 
 class Body(BaseModel):
+    # pydantic would otherwise keep the last 16,384 ids alive, which is over a megabyte.
     model_config = ConfigDict(
-        frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
+        cache_strings=False, frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
     )
 
     id: Annotated[StrictInt, Field(ge=-(2**63), lt=2**63)] | Name | None = None
@@ -164,7 +165,9 @@ def parse_request(verb: str, payload: bytes | str) -> Body:
             f"{fault['loc'][0]}: {_problem(fault['loc'][0], fault['msg'])}.", request_id
         ) from None
     missing = type(body).model_fields.keys() - body.model_fields_set
-    for key in sorted(from_json(payload).keys() - body.model_fields_set)[:_MOST_CHECKED_FIELDS]:
+    for key in sorted(from_json(payload, cache_strings=False).keys() - body.model_fields_set)[
+        :_MOST_CHECKED_FIELDS
+    ]:
         if nearest := difflib.get_close_matches(key.lower()[:40], missing, n=1, cutoff=0.8):
             problem = f"{verb} has no field {key[:40]}. Did you mean {nearest[0]}?"
             raise BadRequest(problem, request_id)
