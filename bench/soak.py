@@ -7,15 +7,14 @@ the last one had piled up. Set TMPDIR to a memory disk with 2 GB free, or syncin
 
 import contextlib
 import math
+import operator
 import sys
 import tempfile
 import uuid
 from collections import Counter
 from pathlib import Path
 
-import psutil
-
-from bench import fault_plan, virtual_devices, workload
+from bench import fault_plan, memory, virtual_devices, workload
 from bench.virtual_daemon import SteppedDaemon
 from edge.config import Config
 from edge.daemon.gate import REMEMBERED_IDS
@@ -55,10 +54,10 @@ def _faults(seconds, seed):
     return [fault for fault in fault_plan.faults_of(plan) if fault.start_s < seconds]
 
 
-def run(seconds, folder, seed=1):
-    """Counts of what happened, and resident megabytes at the end of each period."""
+def run(seconds, folder, seed=1, end_period=lambda: None):
+    """Counts of what happened."""
     faults, period_s = _faults(seconds, seed), seconds / _PERIODS
-    counts, resident_mb, process = Counter(faults=len(faults)), [], psutil.Process()
+    counts = Counter(faults=len(faults))
     script = _requests(period_s)
     at_s, verb, fields = next(script)
     with (
@@ -75,25 +74,34 @@ def run(seconds, folder, seed=1):
                 counts[topic] += 1
                 counts["known"] += topic == "affect" and message["arousal"]["known"]
                 counts["refused"] += message.get("ok") is False
-            if len(resident_mb) < _PERIODS and now_s >= (len(resident_mb) + 1) * period_s - 1:
-                resident_mb.append(process.memory_info().rss / 1e6)
-    return counts, resident_mb
+            # A second early, so that the last period ends before the devices are closed.
+            if now_s >= (counts["periods"] + 1) * period_s - 1:
+                counts["periods"] += 1
+                end_period()
+    return counts
 
 
 def main(hours=24.0):
+    usages = []
+
+    def measure():
+        usages.append(memory.usage())
+        resident_mb, malloc_mb, blocks = map(operator.sub, usages[-1], usages[0])
+        at_h = len(usages) * hours / _PERIODS
+        print(f"{at_h:5.1f} {resident_mb:+12.2f} {malloc_mb:+10.2f} {blocks:+14}", flush=True)
+
+    print(f"{workload.machine()}\nhours  resident MB  malloc MB  Python blocks")
     with tempfile.TemporaryDirectory() as folder:
-        counts, resident_mb = run(hours * 3600, folder)
+        counts = run(hours * 3600, folder, end_period=measure)
         sizes = [path.stat().st_size for path in Path(folder).iterdir()]
-    growth_mb = [mb - resident_mb[0] for mb in resident_mb[1:]]
+    growth_mb = [usage.resident_mb - usages[0].resident_mb for usage in usages]
     print(
-        f"{workload.machine()}; {hours:g} simulated hours, {counts['faults']} faults\n"
+        f"{hours:g} simulated hours, {counts['faults']} faults; "
         f"{counts['affect']} estimates, {counts['known']} known; {counts['turn_end']} turns, "
         f"{counts['response']} responses, {counts['refused']} refusals; "
         f"{len(sizes)} session files of {sum(sizes) / 1e6:.0f} MB in all\n"
-        f"resident after {hours / _PERIODS:g} h of warm-up {resident_mb[0]:.1f} MB, and after each "
-        f"further {hours / _PERIODS:g} h: {' '.join(f'{mb:+.2f}' for mb in growth_mb)}\n"
-        f"growth {growth_mb[-1]:.2f} MB at the end, {max(growth_mb):.2f} MB at the most "
-        f"(target under {TARGET_MB:g})"
+        f"{usages[0].resident_mb:.1f} MB resident after the warm-up grew by {growth_mb[-1]:.2f} MB "
+        f"at the end, and {max(growth_mb):.2f} MB at the most (target under {TARGET_MB:g})"
     )
     did_the_work = counts["known"] and counts["response"] == counts["turn_end"]
     return max(growth_mb) >= TARGET_MB or not did_the_work

@@ -55,7 +55,7 @@ def test_overlapping_outages_count_as_one_and_damage_as_none():
 
 
 def test_a_short_soak_answers_every_turn_and_records_every_session(tmp_path):
-    counts, _ = soak.run(300, tmp_path)
+    counts = soak.run(300, tmp_path)
 
     assert min(counts["faults"], counts["known"], counts["session_start"]) > 0
     assert counts["response"] == counts["turn_end"] > 0
