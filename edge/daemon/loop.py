@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from edge import requests
 from edge.daemon.drivers import drivers_for
 from edge.daemon.gate import Gate
+from edge.daemon.heap import HeapKeeper
 from edge.daemon.link import Link
 from edge.daemon.recorder import Recorder
 from edge.daemon.watchdog import notify
@@ -40,6 +41,7 @@ class Daemon:
         self._inbox: queue.SimpleQueue[Sequence[Event]] = queue.SimpleQueue()
         self._is_stopping = False
         self._gate = Gate()
+        self._heap = HeapKeeper()
         self._link = Link(config)
         self._link.on_request = self._on_request
         self._readers = [DeviceReader(driver, self._on_batch) for driver in drivers_for(config)]
@@ -104,6 +106,7 @@ class Daemon:
         ):
             self._feed(RecorderState(now_s, health))
         self._feed(Tick(now_s))
+        self._heap.tick(now_s)
 
     def _feed(self, event: Event) -> None:
         if type(event) is JobDone and not self._engine.awaits(event):
