@@ -18,7 +18,7 @@ from typing import Literal
 from websockets.datastructures import Headers
 
 from edge.config import Console
-from edge.study.progress import state_dir
+from edge.folders import state_dir
 from edge.text_file import read_secret
 
 Role = Literal["operator", "participant"]

@@ -1,25 +1,20 @@
 """How far a participant has come, kept so that neither a crash nor a power cut loses it."""
 
 import logging
-import os
 import secrets
 from pathlib import Path
 from typing import Literal
 
-import platformdirs
 from pydantic import BaseModel, Field, ValidationError
 
 from edge.errors import InputError
+from edge.folders import state_dir, write_privately
 from edge.study.remote import Fields
 from edge.text_file import read_text
 
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-
-
-def state_dir() -> Path:
-    return Path(os.environ.get("STATE_DIRECTORY") or platformdirs.user_data_dir("affectd"))
 
 
 def progress_path(pseudonym: str, protocol_name: str) -> Path:
@@ -63,18 +58,7 @@ class Progress(BaseModel):
         self.talk = self.answers = None
 
     def save(self, path: Path) -> None:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = path.with_name(f"{path.name}.new")
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(self.model_dump_json(indent=1).encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        write_privately(path, self.model_dump_json(indent=1).encode() + b"\n")
 
 
 def load_progress(path: Path) -> Progress:

@@ -1,0 +1,26 @@
+"""Where this user's affectd keeps what must outlast a process."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def state_dir() -> Path:
+    return Path(os.environ.get("STATE_DIRECTORY") or platformdirs.user_data_dir("affectd"))
+
+
+def write_privately(path: Path, content: bytes) -> None:
+    """Whole or not at all, through a power cut too, and for its owner only."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f"{path.name}.new")
+    with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
