@@ -1,4 +1,4 @@
-"""Loading a bundle: a manifest, forests as Python source, and a card. A bundle is code."""
+"""Loading a bundle: a manifest, forests as Python source, and a card."""
 
 import hashlib
 import json
@@ -78,7 +78,7 @@ def load_bundle(folder: Path) -> Bundle:
 
 
 def bundle_from_files(files: Mapping[str, bytes], where: str) -> Bundle:
-    """Check the files against their manifest, then run their code."""
+    """Check the files against their manifest, and each forest to be only a forest."""
     manifest = parse_manifest(files.get(layout.FILE_NAME, b""), where)
     for entry in manifest.forests:
         if hashlib.sha256(files.get(entry.file, b"")).hexdigest() != entry.sha256:

@@ -22,7 +22,7 @@ class ForestEntry(BaseModel):
     axis: Axis
     file: PlainName
     sha256: str
-    inputs: tuple[str, ...]
+    inputs: tuple[str, ...] = Field(max_length=1024)
     """Feature names, in the order in which the forest's code indexes them."""
     ranges: tuple[tuple[float, float], ...] = ()
     """For each input, the span of all but the outer 1% of the training windows."""
@@ -30,9 +30,9 @@ class ForestEntry(BaseModel):
     slope: float = 1.0
     """With the intercept, this recalibrates the output's log-odds."""
     intercept: float = 0.0
-    trust: float = Field(default=1.0, gt=0, le=1)
+    trust: float = Field(default=1.0, ge=1e-4, le=1)
     """Its say in the fusion: the root of the share of a bit that it told about people held out."""
-    usual_quality: float | None = Field(default=None, gt=0)
+    usual_quality: float | None = Field(default=None, ge=1e-4, le=1)
     """If set, a window has more or less say as its quality is above or below this."""
 
 
@@ -47,7 +47,7 @@ class Manifest(BaseModel):
     baseline_s: float | None
     """The length of the baselines in training. A session's may differ."""
     recipe: Recipe
-    forests: tuple[ForestEntry, ...]
+    forests: tuple[ForestEntry, ...] = Field(max_length=64)
 
 
 def is_bundle_file(name: str) -> bool:

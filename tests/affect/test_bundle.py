@@ -82,6 +82,8 @@ def rewrite_forest(folder, source):
         (lambda f: rewrite_forest(f, b"def score("), "is no forest"),
         (lambda f: rewrite_forest(f, b"def score(x): return 1e999"), "not give a number"),
         (lambda f: edit_manifest(f, lambda m: m.pop("recipe")), "recipe"),
+        (lambda f: edit_manifest(f, lambda m: m["forests"][0].update(trust=1e-323)), "trust"),
+        (lambda f: edit_manifest(f, lambda m: m.update(forests=m["forests"] * 99)), "at most"),
         (lambda f: edit_manifest(f, lambda m: m.update(forests=[])), "no forest"),
         (lambda f: edit_manifest(f, lambda m: m.update(format_version=99)), "Upgrade"),
         (lambda f: edit_manifest(f, lambda m: m.update(features_version=99)), "definitions"),
