@@ -1,5 +1,6 @@
 """Writing a bundle's folder, whole or not at all."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -28,11 +29,15 @@ def check_destination(folder: Path, *, replace: bool) -> None:
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     folder = folder.resolve()
+    # Named after the bundle, so that affectd forget finds what a crash leaves.
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
         new = Path(scratch, "new")
         new.mkdir()
         for name, content in files.items():
-            (new / name).write_bytes(content)
+            with (new / name).open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())  # Or a power cut could leave empty files in the bundle.
         if folder.exists():
             shutil.move(folder, Path(scratch, "old"))
         new.rename(folder)

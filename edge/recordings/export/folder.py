@@ -1,13 +1,21 @@
-"""Writes files into a folder: all of them or none, and for their owner only."""
+"""Writes files into a folder: all of them or none, and for their owner only.
 
+They hold people's words, so they have no names until all are complete. FAT and NFS can name a
+file only by copying it, so that is how it is done everywhere.
+"""
+
+import fcntl
 import logging
 import os
+import shutil
+import subprocess
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from edge.errors import InputError
+from edge.errors import AffectdError, InputError
 from edge.recordings.export.bdf import export_bdf
 from edge.recordings.export.tables import export_ratings, export_signals, export_turns
 from edge.recordings.export.turns import turns_of
@@ -18,6 +26,10 @@ from edge.recordings.session_signals import survey
 log = logging.getLogger(__name__)
 
 FILES = ("windows.csv", "turns.csv", "ratings.csv", "session.bdf", "signals.csv")
+_DRAFTS = ".export-incomplete"
+_MOVE_OR_DISCARD = (
+    'trap "" HUP INT TERM; read -r _ && mv -f "$1"/* "$2"; s=$?; rm -rf "$1"; exit $s'
+)
 
 Writers = Mapping[str, Callable[[IO[Any]], object]]
 """By the name of the file that each fills."""
@@ -40,14 +52,17 @@ def export_session(session: Session, folder: Path, *, replace: bool) -> list[Pat
 def write_folder(
     folder: Path, writers: Writers, sources: Iterable[Path], *, replace: bool
 ) -> list[Path]:
-    with _scratch_in(folder) as scratch:
+    with ExitStack() as stack:
+        files = {name: stack.enter_context(_nameless(folder, name)) for name in writers}
         for name, write in writers.items():
             log.info("Writing %s.", name)
-            with _private(Path(scratch, name)) as file:
-                write(file)
-        # A long export leaves time for another to finish.
-        check_targets(folder, writers, sources, replace=replace)
-        return [Path(scratch, name).replace(folder / name) for name in writers]
+            write(files[name])
+        with _drafts_for(folder) as drafts:
+            for name, file in files.items():
+                _copy_and_close(file, drafts / name)
+            # A long export leaves time for another to finish.
+            check_targets(folder, writers, sources, replace=replace)
+    return [folder / name for name in writers]
 
 
 def check_targets(
@@ -64,18 +79,43 @@ def check_targets(
             )
 
 
-def _scratch_in(folder: Path) -> tempfile.TemporaryDirectory[str]:
+def _nameless(folder: Path, name: str) -> IO[Any]:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return tempfile.TemporaryDirectory(prefix=".export-", dir=folder)
+        if name.endswith(".bdf"):
+            return tempfile.TemporaryFile(dir=folder)
+        return tempfile.TemporaryFile(
+            "w+", encoding="utf-8", errors="replace", newline="", dir=folder
+        )
     except OSError as error:
         raise InputError(
             f"Cannot write to {folder}: {error.strerror}. Give --out a folder you may write to."
         ) from None
 
 
-def _private(path: Path) -> IO[Any]:
+def _copy_and_close(file: IO[Any], path: Path) -> None:
     path.touch(mode=0o600)
-    if path.suffix != ".bdf":
-        return path.open("w", encoding="utf-8", errors="replace", newline="")
-    return path.open("wb")
+    with file, path.open("wb") as copy:
+        file.seek(0)
+        shutil.copyfileobj(getattr(file, "buffer", file), copy)
+        copy.flush()
+        os.fsync(copy.fileno())
+
+
+@contextmanager
+def _drafts_for(folder: Path) -> Iterator[Path]:
+    """A killed process cannot tidy up, so a shell that outlives it moves or discards the drafts."""
+    drafts = folder.absolute() / _DRAFTS
+    with ExitStack() as stack:
+        stack.callback(os.close, lock := os.open(folder, os.O_RDONLY))
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        shutil.rmtree(drafts, ignore_errors=True)  # A power cut ends the shell too.
+        command = ["/bin/sh", "-c", _MOVE_OR_DISCARD, "sh", str(drafts), str(drafts.parent)]
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, pass_fds=[lock], start_new_session=True
+        ) as shell:
+            drafts.mkdir(mode=0o700)
+            yield drafts
+            shell.communicate(b"complete\n")
+    if shell.returncode:
+        raise AffectdError(f"Cannot put the files into {folder}. Choose another --out.")
