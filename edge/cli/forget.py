@@ -1,11 +1,12 @@
 """Delete a participant's sessions, personal bundles and study progress on this computer.
 
-Run it as the user that the daemon runs as, with the daemon's settings. Exports, reports and
-backups are not touched.
+Run it as the user that the daemon runs as, with the daemon's settings. Whatever could be someone
+else's is named and left, as are exports and reports.
 """
 
 import argparse
 import shutil
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -34,17 +35,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     # Late: affectd study imports this module, but no kernels.
-    from edge.study.traces import UNNAMED, Traces
+    from edge.study.traces import Traces
 
     config = load_config(args.config)
     traces = Traces(config, args.pseudonym)
     if not config.recording.dir:
         print("recording.dir is not set, so no sessions were looked for. Give --config.")
-    for folder in traces.unsure:
-        print(f"Left alone, as it could be another participant's: {printable(str(folder))}")
+    for path, why in traces.unsure.items():
+        print(printable(f"Left alone, as {why}: {path}"))
     if not traces.paths:
         places = printable(", ".join(map(str, traces.places)))
-        raise AffectdError(f"Nothing of {args.pseudonym} is in {places}. Check the spelling.")
+        check = "the spelling, and what was left alone" if traces.unsure else "the spelling"
+        raise AffectdError(f"Nothing of {args.pseudonym} was found in {places}. Check {check}.")
     traces.refuse_if_in_use()
     print(f"Stored about {args.pseudonym}:")
     for path in traces.paths:
@@ -52,16 +54,28 @@ def run(args: argparse.Namespace) -> None:
     if not args.yes and not _is_confirmed():
         raise AffectdError("Nothing was deleted.")
     traces.refuse_if_in_use()
-    for path in traces.paths:
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
-    print("Deleted. Exports, reports and backups are not touched.")
+    _delete(traces.paths)
+    print("Deleted. Exports, reports and backups elsewhere are not touched.")
     if not config.recording.dir:
         print("Nor are any sessions: to delete those, give --config.")
-    elif args.pseudonym != UNNAMED:
-        print("Nor is time between sessions: affectd forget unnamed deletes that.")
+    if traces.unsure:
+        print("Look through what was left alone, and delete by hand what is theirs.")
+
+
+def _delete(paths: list[Path]) -> None:
+    """One that cannot be deleted does not keep the rest."""
+    failures = []
+    for path in paths:
+        try:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            failures.append(printable(f"  {path} ({error.strerror})"))
+    if failures:
+        fix = "Check that this user may write to their folders, and run it again."
+        raise AffectdError("\n".join(["These could not be deleted:", *failures, fix]))
 
 
 def _is_confirmed() -> bool:

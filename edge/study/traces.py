@@ -1,20 +1,33 @@
 """Finding what this computer stores about one participant."""
 
 import fcntl
+import json
+import os
 import re
+import struct
+from collections.abc import Iterator
 from pathlib import Path
 
+from edge.affect import manifest
 from edge.affect.bundle import bundle_dir
 from edge.config import Config
 from edge.errors import AffectdError, InputError
+from edge.recordings.export.folder import FILES
 from edge.recordings.session import Session
 from edge.recordings.session_format import SUFFIX
+from edge.study.ownership import UNNAMED, ownership
 from edge.study.progress import progress_path
 
-UNNAMED = "unnamed"
 _IN_A_BUNDLES_NAME = 40
 _LOGS = ("-wal", "-shm", "-journal")
-_SESSION_NAME = re.compile(rf"(.+)_\d{{8}}T\d{{6}}Z_[0-9a-f]+-\d+{re.escape(SUFFIX)}")
+_LOG_NAME = re.compile(rf"(.+)(?:{'|'.join(_LOGS)})(\.gz)?", re.IGNORECASE)
+_SESSION_NAME = re.compile(rf"(.+)_\d{{8}}T\d{{6}}Z_[0-9a-f]+-\d+{re.escape(SUFFIX)}(?:\.gz)?")
+# A crash while a bundle was being saved leaves it in a hidden folder, with a suffix.
+_BUNDLE_NAME = re.compile(r"\.?([\w-]+)-\d{8}-[0-9a-f]{6}(?:\.\w+)?")
+_RESULTS = (*FILES, "report.html")
+_FLOCK = struct.Struct("hhqqi4x")
+_OTHER_CASE = "its pseudonym differs in letter case"
+_LINK = "it is a link, which is not followed"
 
 
 class Traces:
@@ -22,32 +35,86 @@ class Traces:
         recordings, bundles = config.recording.dir, bundle_dir(config.model.dir)
         progress = progress_path(pseudonym, "any").parent
         self.places = [place for place in (recordings, bundles, progress) if place]
-        self._sessions = _sessions(recordings, pseudonym) if recordings else []
-        files = [Path(f"{path}{end}") for path in self._sessions for end in ("", *_LOGS)]
-        self.paths = [path for path in files if path.exists()]
-        self.paths += [p for p in _listing(progress) if p.name.startswith(f"{pseudonym}.")]
-        # A crash while a bundle was being saved leaves it in a hidden folder.
-        stem = re.escape(pseudonym[:_IN_A_BUNDLES_NAME])
-        name = re.compile(rf"{stem}-\d{{8}}-[0-9a-f]{{6}}|\.{stem}-\d{{8}}-[0-9a-f]{{6}}\.\w+")
-        named = [path for path in _listing(bundles) if name.fullmatch(path.name)]
-        self.unsure: list[Path] = []
-        """Bundles whose names hold only the start of a long pseudonym, which others may share."""
-        if len(pseudonym) >= _IN_A_BUNDLES_NAME:
-            used = {bundle for path in self._sessions for bundle in _bundles_fitted(path)}
-            self.unsure = [path for path in named if path.name not in used]
-        self.paths += [path for path in named if path not in self.unsure]
+        self.paths: list[Path] = []
+        """Certainly this participant's."""
+        self.unsure: dict[Path, str] = {}
+        """What could hold something of theirs, or be someone else's, and why."""
+        self._pseudonym, self._stem = pseudonym, pseudonym[:_IN_A_BUNDLES_NAME]
+        self._sessions: list[Path] = []
+        if recordings:
+            self._find_sessions(recordings)
+        for path in _listing(progress):
+            self._claim(path, path.name.partition(".")[0], pseudonym)
+        self._find_bundles(bundles)
+        # One of these folders may lie within another.
+        self.unsure = {
+            path: why
+            for path, why in self.unsure.items()
+            if not any(path.absolute().is_relative_to(own.absolute()) for own in self.paths)
+        }
 
     def refuse_if_in_use(self) -> None:
         """SQLite holds a lock on a file that it is recording to, and a crash releases it."""
-        for path in filter(Path.exists, self._sessions):
-            with path.open("r+b") as file:
+        for path in filter(_is_locked, self._sessions):
+            raise AffectdError(
+                f"{path} is still being recorded or read, so nothing was deleted. Stop the "
+                "daemon, or end a named session (affectd ctl session_end), and try again."
+            )
+
+    def _claim(self, path: Path, owner: str, wanted: str) -> None:
+        if owner == wanted and not path.is_symlink():
+            self.paths.append(path)
+        elif owner.lower() == wanted.lower():
+            self.unsure[path] = _LINK if owner == wanted else _OTHER_CASE
+
+    def _find_sessions(self, folder: Path) -> None:
+        files = list(self._files(folder, folder))
+        found = {path: ownership(path) for path in files}
+        mention = re.compile(rf"(?<![^\W_]){re.escape(self._pseudonym)}(?![^\W_])", re.IGNORECASE)
+        # Listed again, since SQLite makes an index beside a log that it reads.
+        for path in self._files(folder, folder):
+            main = path if found.get(path) else _main_file(path)
+            # A file may have been renamed. Its name counts only if its content cannot be read.
+            held, named = found.get(main), _SESSION_NAME.fullmatch(main.name)
+            owner = held.pseudonym if held else named[1] if named else ""
+            if owner.lower() == self._pseudonym.lower():
+                self._claim(path, owner, self._pseudonym)
+            elif held and self._stem in map(_bundles_owner, held.bundles):
+                self.unsure[path] = f"it is a session of {owner} that holds their personal bundle"
+            elif owner == UNNAMED:
+                self.unsure[path] = "it has no pseudonym (affectd forget unnamed deletes all such)"
+            elif path.name in _RESULTS:
+                self.unsure[path.parent] = "it holds an export or a report"
+            elif not owner and mention.search(str(path.relative_to(folder))):
+                self.unsure[path] = "its name suggests them, but it cannot be read as a session"
+            elif not owner and SUFFIX in path.name.lower():
+                self.unsure[path] = "it cannot be read as a session, so it could be anyone's"
+        self._sessions = list(self.paths)
+
+    def _files(self, folder: Path, top: Path) -> Iterator[Path]:
+        for path in _listing(folder):
+            if path.is_symlink():
+                if not Path(os.path.realpath(path)).is_relative_to(top.resolve()):
+                    self.unsure[path] = _LINK
+            elif path.is_file():
+                yield path
+            elif path.is_dir() and path.name.startswith(".export-"):
+                self.unsure[path] = "an interrupted export or report left it"
+            elif path.is_dir():
                 try:
-                    fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except (BlockingIOError, PermissionError):
-                    raise AffectdError(
-                        f"{path} is still being recorded or read, so nothing was deleted. Stop the "
-                        "daemon, or end a named session (affectd ctl session_end), and try again."
-                    ) from None
+                    yield from self._files(path, top)
+                except OSError as error:
+                    self.unsure[path] = f"it cannot be searched ({error.strerror})"
+
+    def _find_bundles(self, folder: Path) -> None:
+        is_shared = len(self._pseudonym) >= _IN_A_BUNDLES_NAME
+        fitted = {name for path in self._sessions if is_shared for name in _bundles_fitted(path)}
+        for path in _listing(folder):
+            name = _bundles_id(path)
+            if is_shared and _bundles_owner(name) == self._stem and name not in fitted:
+                self.unsure[path] = "its name holds only the start of a pseudonym"
+            else:
+                self._claim(path, _bundles_owner(name), self._stem)
 
 
 def _listing(folder: Path) -> list[Path]:
@@ -58,19 +125,35 @@ def _listing(folder: Path) -> list[Path]:
         return []
 
 
-def _sessions(folder: Path, pseudonym: str) -> list[Path]:
-    names = {re.sub(f"({'|'.join(_LOGS)})$", "", path.name) for path in _listing(folder)}
-    paths = [folder / name for name in sorted(names) if name.endswith(SUFFIX)]
-    return [path for path in paths if _owner(path) == pseudonym]
+def _main_file(path: Path) -> Path:
+    """The session that a log belongs to. Either may have been gzipped."""
+    if not (log := _LOG_NAME.fullmatch(path.name)):
+        return path
+    plain, packed = path.with_name(log[1]), path.with_name(f"{log[1]}.gz")
+    return next(filter(Path.exists, (packed, plain) if log[2] else (plain, packed)), plain)
 
 
-def _owner(path: Path) -> str | None:
-    """A file may have been renamed. Its name counts only if its content cannot be read."""
+def _is_locked(path: Path) -> bool:
+    """Asked, since taking a lock would need leave to write to a copy that is read-only."""
     try:
-        return Session(path).pseudonym or UNNAMED
-    except InputError:
-        named = _SESSION_NAME.fullmatch(path.name)
-        return named[1] if named else None
+        with path.open("rb") as file:
+            answer = fcntl.fcntl(file, fcntl.F_GETLK, _FLOCK.pack(fcntl.F_WRLCK, 0, 0, 0, 0))
+    except FileNotFoundError:
+        return False
+    return bool(_FLOCK.unpack(answer)[0] != fcntl.F_UNLCK)
+
+
+def _bundles_id(folder: Path) -> str:
+    """From its manifest if that can be read, since the folder may have been renamed."""
+    try:
+        return str(json.loads((folder / manifest.FILE_NAME).read_bytes())["id"])
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return folder.name
+
+
+def _bundles_owner(name: str) -> str:
+    personal = _BUNDLE_NAME.fullmatch(name)
+    return personal[1] if personal else ""
 
 
 def _bundles_fitted(path: Path) -> list[str | None]:
