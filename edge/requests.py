@@ -16,6 +16,7 @@ _MOST_CHECKED_FIELDS = 32
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Stars = Annotated[float, Field(ge=1, le=5)]
 ConditionName = Literal["empathetic", "neutral", "compassionate", "mirror"]
+Outcome = Literal["planned", "begun", "done", "skipped", "repeated", "ended"]
 
 
 class Body(BaseModel):
@@ -73,6 +74,8 @@ class Topic(Body):
     """Name what is being talked about. The agent opens a topic that its script has."""
 
     topic: Name | None
+    attempt: Name | None = None
+    """That of the step which this talk is."""
 
 
 class Mark(Body):
@@ -90,6 +93,8 @@ class Rating(Body):
     """How long ago the rated span began; by default, at the last topic, rating or baseline."""
     until_s: Annotated[float, Field(ge=0, le=86_400)] = 0.0
     """How long ago it ended."""
+    attempt: Name | None = None
+    """That of the step which is rated."""
 
     @property
     def is_high(self) -> dict[Axis, bool]:
@@ -122,6 +127,29 @@ class Questionnaire(Body):
     """The state that the topic is meant to bring about."""
     points: Annotated[int, Field(ge=2, le=11)] = 5
     items: Annotated[tuple[Item, ...], Field(min_length=1, max_length=100)]
+    protocol: Name | None = None
+    """Answers to different protocols are reported apart."""
+    run: Name | None = None
+    attempt: Name | None = None
+    """With `run`, as in the step that these answers complete."""
+
+
+class Step(Body):
+    """Record what became of one step of a study. A record that is sent twice counts once."""
+
+    protocol: Name
+    run: Name
+    """New each time that the participant begins the protocol. Only their last run counts."""
+    number: Annotated[int, Field(ge=1, le=10_000)]
+    """Its place in the participant's order."""
+    form: Name | None = None
+    """The questionnaire that it asks; null for a talk."""
+    condition: ConditionName
+    topic: Name | None = None
+    attempt: Name | None = None
+    """New for each go, and shared by a talk and its questions. Null in the plan."""
+    outcome: Outcome
+    """Repeated sets an attempt aside, and ended is an early end of the study."""
 
 
 class Override(Body):
@@ -157,6 +185,7 @@ VERBS: dict[str, type[Body]] = {
     "mark": Mark,
     "rating": Rating,
     "questionnaire": Questionnaire,
+    "step": Step,
     "override": Override,
     "calibrate": Calibrate,
     "model_load": ModelLoad,
