@@ -1,7 +1,8 @@
 """An utterance in the form that patterns are written for."""
 
 import re
-import unicodedata
+
+from edge.words.tokens import normalised
 
 _APOSTROPHES = re.compile("['`\u00b4\u2018\u2019\u02bc]")
 _CLAUSE_END = re.compile(r"[.,;:!?\n\u2013\u2014]+| - ")
@@ -29,7 +30,7 @@ _VARIANT = re.compile(rf"\b(?:{'|'.join(_SPELT_OUT)})\b")
 
 def clauses(text: str) -> list[str]:
     """Lower-case words, contracted and without apostrophes, as speech-to-text may give them."""
-    folded = _APOSTROPHES.sub("", unicodedata.normalize("NFKC", text).casefold())
+    folded = _APOSTROPHES.sub("", normalised(text).casefold())
     found = (" ".join(_WORD.findall(piece)) for piece in _CLAUSE_END.split(folded))
     return [_VARIANT.sub(lambda match: _SPELT_OUT[match[0]], clause) for clause in found if clause]
 

@@ -107,12 +107,13 @@ def _after_recovery(cues: list[Cue], words: Sequence[str]) -> list[Cue]:
     """In "I was scared, but it went well", the fear is over."""
     if not cues or cues[-1].valence < 1.5 or cues[-1].is_turned:
         return cues
+    last_turn = max((at for at in range(cues[-1].start) if words[at] in _TURNS), default=-1)
     return [
         cue._replace(weight=cue.weight * 0.4, is_turned=True)
         if cue.kind == "feelings"
         and cue.valence < 0
         and _PAST.intersection(words[max(0, cue.start - 3) : cue.start + 1])
-        and _TURNS.intersection(words[cue.end : cues[-1].start])
+        and cue.end <= last_turn
         else cue
         for cue in cues
     ]

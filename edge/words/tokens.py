@@ -15,6 +15,7 @@ _TOKEN = re.compile(
 )
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2019\u2018\u02bc`\u00b4", "'"))
 _DRAWL = re.compile(r"(\D)\1{2,}")
+_PILED_UP = re.compile(r"(?=[^\w\x00-\x7f])(?<=\W{30})")
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would", "s": "'s"}
 
 
@@ -47,12 +48,17 @@ class Token(NamedTuple):
     is_shouted: bool = False
 
 
+def normalised(text: str) -> str:
+    """NFKC. Sorting one letter's accents is quadratic, so it stops at 30, as UAX #15 allows."""
+    return "".join(unicodedata.normalize("NFKC", piece) for piece in _PILED_UP.split(text))
+
+
 def tokenize(text: str) -> list[Token]:
     tokens = []
     for match in _TOKEN.finditer(text):
         written, kind = match.group().translate(_APOSTROPHES), match.lastgroup
         if kind == "word":
-            words = _spelt_out(unicodedata.normalize("NFKC", written).lower())
+            words = _spelt_out(normalised(written).lower())
         elif kind == "mark":
             words = [_mark(written)]
         elif kind == "face":
