@@ -113,11 +113,10 @@ def parse_manifest(content: bytes, where: str) -> Manifest:
         raise _damaged(where, f"{layout.FILE_NAME}, {place}: {fault['msg']}") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         raise _damaged(where, f"{layout.FILE_NAME} is not a manifest in JSON") from None
-    if manifest.features_version != FEATURES_VERSION:
+    if manifest.features_version > FEATURES_VERSION:
         raise InputError(
             f"The bundle {where} uses version {manifest.features_version} of the feature "
-            f"definitions, and this affectd has version {FEATURES_VERSION}. Upgrade affectd, or "
-            "train the bundle again."
+            f"definitions, and this affectd knows up to {FEATURES_VERSION}. Upgrade affectd."
         )
     if not manifest.forests:
         raise _damaged(where, f"{layout.FILE_NAME} lists no forest")

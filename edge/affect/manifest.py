@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from edge.affect.recipe import Recipe
 from edge.affect.types import AXES, Axis
@@ -40,7 +40,7 @@ class Manifest(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     format_version: int
-    features_version: int
+    features_version: int = Field(ge=1)
     id: PlainName
     synthetic: bool
     window_s: float
@@ -48,6 +48,11 @@ class Manifest(BaseModel):
     """The length of the baselines in training. A session's may differ."""
     recipe: Recipe
     forests: tuple[ForestEntry, ...] = Field(max_length=64)
+
+    @field_validator("recipe")
+    @classmethod
+    def _with_its_version(cls, recipe: Recipe, info: ValidationInfo) -> Recipe:
+        return recipe.model_copy(update={"features_version": info.data.get("features_version")})
 
 
 def is_bundle_file(name: str) -> bool:

@@ -3,13 +3,13 @@
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from edge.affect.baseline import RUNNING_S
 from edge.affect.fusion import Pace
 from edge.signals.beats import Detector
 from edge.signals.eda import NO_CONTACT_US
-from edge.signals.extract import FEATURES, Extractor
+from edge.signals.extract import EXTRACTORS, FEATURES, FEATURES_VERSION, Extractor
 from firmware_bridge.samples import Floats, Signal
 
 RecipeName = Literal["default", "paper"]
@@ -24,6 +24,8 @@ class Recipe(BaseModel):
     rejects_artefacts: bool
     uses_baseline: bool
     pace: Pace = Pace()
+    features_version: int = Field(default=FEATURES_VERSION, exclude=True)
+    """A manifest stores this beside its recipe."""
 
     @model_validator(mode="after")
     def _band_is_sane(self) -> Self:
@@ -32,7 +34,7 @@ class Recipe(BaseModel):
         return self
 
     def extractor(self, length_s: float, mains_hz: float) -> Extractor:
-        return Extractor(
+        return EXTRACTORS[self.features_version](
             length_s, mains_hz, self.ppg_band_hz, self.detector, self.rejects_artefacts
         )
 

@@ -9,7 +9,6 @@ from edge.affect.recipe import Recipe
 from edge.config import Config
 from edge.learn.forests import Fitted
 from edge.learn.transpile import transpile
-from edge.signals.extract import FEATURES_VERSION
 
 
 def bundle_files(
@@ -32,7 +31,7 @@ def bundle_files(
         )
     manifest = Manifest(
         format_version=layout.FORMAT_VERSION,
-        features_version=FEATURES_VERSION,
+        features_version=recipe.features_version,
         id=bundle_id,
         synthetic=synthetic,
         window_s=config.window.length_s,

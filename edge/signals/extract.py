@@ -19,9 +19,6 @@ from edge.signals.reading import USABLE, Reading
 from edge.signals.ring import Ring
 from firmware_bridge.samples import SIGNALS, Block, Floats, Signal, Stream
 
-FEATURES_VERSION = 1
-"""Raised whenever a definition changes, because a forest knows only the ones it was fitted to."""
-
 FEATURES: dict[Signal, tuple[str, ...]] = {
     "eeg": eeg.FEATURES,
     "ppg": ppg.FEATURES,
@@ -83,6 +80,14 @@ class Extractor:
             ring.write(Block(ring.stream, 0.0, 20 + 10 * np.sin(2 * np.pi * 1.2 * time_s)))
             self.read(ring, ring.end_s)
             glance(ring, ring.end_s)
+
+
+EXTRACTORS: dict[int, type[Extractor]] = {1: Extractor}
+"""By the version of the feature definitions. A forest knows only those that it was fitted to, so a
+changed definition is a new version beside the old ones, which stored bundles go on being served.
+"""
+FEATURES_VERSION = max(EXTRACTORS)
+"""What new bundles are trained on."""
 
 
 def glance(ring: Ring, now_s: float) -> Reading:
