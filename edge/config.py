@@ -170,7 +170,7 @@ class Mqtt(Section):
     username: Text | None = None
     password: SecretStr | None = None
     password_file: Path | None = None
-    tls: bool = False
+    tls: bool | None = None
     ca_file: Path | None = None
     cert_file: Path | None = None
     key_file: Path | None = None
@@ -203,13 +203,23 @@ class Mqtt(Section):
                 f"bind = {self.bind} would let anyone on the network read the participant's "
                 "emotions. Set username and password (or password_file), or remove bind"
             )
-        if (self.ca_file or self.cert_file or self.key_file) and not self.tls:
+        if (self.ca_file or self.cert_file or self.key_file) and not self.uses_tls:
             raise ValueError("certificates are given but tls is off. Set tls = true")
-        if self.tls and not self.host and not (self.cert_file and self.key_file):
-            raise ValueError("the embedded broker needs a certificate. Set cert_file and key_file")
+        if not self.host and bool(self.cert_file) != bool(self.key_file):
+            raise ValueError("a certificate goes with its key. Set cert_file and key_file")
         if self.ws_port == self.port:
             raise ValueError("ws_port and port are the same. Change one")
         return self
+
+    @property
+    def uses_tls(self) -> bool:
+        """Unless `tls` says, whenever the broker is beyond this computer or open to others."""
+        if self.tls is not None:
+            return self.tls
+        try:
+            return _is_wide(self.host or self.bind)
+        except ValueError:  # A name, which is not looked up: the answer could change.
+            return str(self.host).lower().removesuffix(".") != "localhost"
 
 
 class Console(Section):
@@ -230,6 +240,10 @@ class Console(Section):
         if bool(self.cert_file) != bool(self.key_file):
             raise ValueError("HTTPS needs a certificate and its key. Set cert_file and key_file")
         return self
+
+    @property
+    def uses_tls(self) -> bool:
+        return _is_wide(self.bind) or self.cert_file is not None
 
 
 class Recording(Section):

@@ -15,6 +15,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from edge.config import Config, Mqtt
 from edge.errors import AffectdError, InputError
+from edge.keys import OwnCertificate
 from edge.text_file import read_secret
 
 log = logging.getLogger(__name__)
@@ -39,7 +40,8 @@ class ClientFactory:
         self.host, self.port = host_of(mqtt), mqtt.port
         self._is_embedded = mqtt.host is None
         self._username, self._password = mqtt.username, password_of(mqtt)
-        self._tls = _tls_context(mqtt) if mqtt.tls else None
+        self._tls = _tls_context(mqtt) if mqtt.uses_tls else None
+        self._trusts_own = not (mqtt.ca_file or mqtt.cert_file)
 
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"
@@ -56,16 +58,31 @@ class ClientFactory:
         client.on_socket_open = _send_at_once
         if self._tls:
             client.tls_set_context(self._tls)
+            client.on_pre_connect = self._trust_own_broker
         return client
+
+    def _trust_own_broker(self, *_: object) -> None:
+        """At each try, as the daemon may start, and make its certificate, after this client."""
+        if self._tls and self._trusts_own:
+            with contextlib.suppress(OSError):  # The handshake then says that it is not trusted.
+                self._tls.load_verify_locations(OwnCertificate("broker").path)
 
     def explain(self, error: Exception) -> str:
         """Why a connection failed, and what to do."""
         if isinstance(error, ssl.SSLCertVerificationError):
             return (
                 f"The certificate of the broker at {self} is not trusted ({error.verify_message}). "
-                "Check mqtt.ca_file, mqtt.host and this computer's date."
+                "Set mqtt.ca_file to a copy of it (affectd run names its own as it starts) or of "
+                "its signer's, and check mqtt.host and this computer's date."
             )
         cause = getattr(error, "strerror", None) or str(error)
+        # A plain broker hangs up on a handshake, answers nonsense, or waits for more.
+        is_cut = isinstance(error, ssl.SSLError | ConnectionResetError) or "handshake" in cause
+        if self._tls and is_cut:
+            return (
+                f"The broker at {self} does not seem to speak TLS ({cause}). Set mqtt.port to its "
+                "TLS port; or set mqtt.tls = false, and the network can read everything."
+            )
         if self._is_embedded:
             return (
                 f"No broker answers at {self} ({cause}). Start affectd run, which serves it, with "
@@ -88,9 +105,12 @@ def _tls_context(mqtt: Mqtt) -> ssl.SSLContext:
     is_embedded = mqtt.host is None
     try:
         trusted = mqtt.ca_file or (mqtt.cert_file if is_embedded else None)
-        context = ssl.create_default_context(cafile=trusted)
-        if is_embedded:
-            # Our own broker is reached by address, which its certificate need not name.
+        if is_embedded and not trusted:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # It trusts no authority.
+        else:
+            context = ssl.create_default_context(cafile=trusted)
+        if is_embedded or (trusted and not context.get_ca_certs()):
+            # One broker's own certificate identifies it at any address, which it need not name.
             context.check_hostname = False
             context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
         if mqtt.cert_file:

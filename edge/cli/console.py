@@ -40,5 +40,13 @@ def serve(config: Config, args: argparse.Namespace, study: Study | None = None) 
 
 
 def announce(server: ConsoleServer) -> None:
-    print(f"The operator's console: {server.address}/")
+    server.on_new_address(_offer)
+    if server.fingerprint:
+        print(f"Browsers will ask about the certificate. Its SHA-256 is {server.fingerprint}")
+    print(f"The operator's console: {server.operator_address}")
     print(f"The participant's page: {server.avatar_address}", flush=True)
+
+
+def _offer(address: str) -> None:
+    with contextlib.suppress(OSError):  # A closed pipe must not keep the operator out.
+        print(f"To open the console once more: {address}", flush=True)

@@ -2,23 +2,27 @@
 
 The pages hold no data, and a socket's key is its first message. So no cookie or other credential
 exists that a browser would add to another site's request.
+
+The operator gets in by the password or, without one, by an invitation in the printed address. That
+works once, because a browser's history keeps it. Either is answered with the operator's key.
 """
 
 import base64
 import hmac
 import ipaddress
-import os
 import re
 import secrets
 import socket
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import Literal
 
 from websockets.datastructures import Headers
 
 from edge.config import Console
 from edge.folders import state_dir
+from edge.keys import made_once
 from edge.text_file import read_secret
 
 Role = Literal["operator", "participant"]
@@ -26,6 +30,7 @@ Role = Literal["operator", "participant"]
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
 _GUESSES, _GUESSES_S = 10, 60.0
 _MOST_ADDRESSES = 1000
+_UNINVITED = "Open the newest address that the command has printed. Each works once."
 
 
 class Allowance:
@@ -46,9 +51,15 @@ class Allowance:
 
 class Guard:
     def __init__(self, console: Console) -> None:
-        self.scheme = "https" if console.cert_file else "http"
+        self.scheme = "https" if console.uses_tls else "http"
         password = read_secret(console.password, console.password_file, "console.password")
-        self.participant_key = password and _participant_key(password)
+        secret = made_once(state_dir() / "console.key", lambda: secrets.token_bytes(32))
+        # Both keys outlast a restart, change with the password, and are no help in guessing that.
+        digest = hmac.digest(secret, (password or "").encode(), "sha256")
+        self.participant_key = password and base64.b32encode(digest[:10]).decode().lower()
+        self.operator_key = digest[10:].hex()
+        self.invitation = None if password else secrets.token_hex(12)
+        self.on_invitation: Callable[[], None] = lambda: None
         self._keys = {"operator": password, "participant": self.participant_key}
         self._names = {"localhost"}
         if not ipaddress.ip_address(console.bind).is_loopback:
@@ -68,6 +79,14 @@ class Guard:
         return None
 
     def key_refusal(self, role: Role, key: str, address: str) -> str | None:
+        if role == "operator" and _is_same(key, self.operator_key):
+            return None
+        if role == "operator" and self.invitation:
+            if not _is_same(key, self.invitation):
+                return _UNINVITED
+            self.invitation = secrets.token_hex(12)
+            self.on_invitation()
+            return None
         if (wanted := self._keys[role]) is None:
             return None
         if not key:
@@ -77,7 +96,7 @@ class Guard:
         guesses = self._guesses.setdefault((address, role), Allowance(_GUESSES, _GUESSES_S))
         if guesses.is_spent:
             return "Too many wrong tries. Wait a minute."
-        if hmac.compare_digest(key.encode(), wanted.encode()):
+        if _is_same(key, wanted):
             return None
         guesses.spend()
         return "Wrong password." if role == "operator" else "This link is not valid."
@@ -94,12 +113,5 @@ class Guard:
         return True
 
 
-def _participant_key(password: str) -> str:
-    """It outlasts a restart, changes with the password, and is no help in guessing that."""
-    path = state_dir() / "console.key"
-    if not (path.exists() and path.stat().st_size):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(secrets.token_bytes(32))
-    digest = hmac.digest(path.read_bytes(), password.encode(), "sha256")
-    return base64.b32encode(digest[:10]).decode().lower()
+def _is_same(given: str, wanted: str) -> bool:
+    return hmac.compare_digest(given.encode(), wanted.encode())

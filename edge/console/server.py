@@ -7,8 +7,8 @@ import errno
 import ipaddress
 import logging
 import socket
-import ssl
 import threading
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any, Self
 
@@ -20,17 +20,16 @@ from websockets.protocol import State
 
 from edge.config import Config, Console
 from edge.console.guard import Guard, Role
+from edge.console.https import https_context
 from edge.console.hub import Hub
 from edge.console.pages import Pages, plain
 from edge.console.peer import Peer
 from edge.console.relay import TOPICS, Relay
-from edge.errors import AffectdError, InputError
+from edge.errors import AffectdError
 from edge.mqtt_client import Subscriber
 from edge.study.remote import Fields
 from edge.study.runner import Runner
 from edge.study.state import Study
-
-log = logging.getLogger(__name__)
 
 MOST_MESSAGE_BYTES = 32_768
 MOST_PAGES = 16
@@ -65,12 +64,17 @@ class ConsoleServer:
     ) -> None:
         self.finished: concurrent.futures.Future[None] = concurrent.futures.Future()
         self._config, self._study, self._any_port = config, study, any_port
-        self._guard, self._tls = Guard(config.console), _tls_context(config.console)
+        self._tls, self.fingerprint = https_context(config.console)
+        self._guard = Guard(config.console)
         self._pages = Pages(study.protocol.pictures if study else ())
         key = self._guard.participant_key
         self._avatar_path = f"/avatar#{key}" if key else "/avatar"
         self._hello: dict[str, Fields] = {
-            "operator": {"device_id": config.device_id, "avatar": self._avatar_path},
+            "operator": {
+                "device_id": config.device_id,
+                "avatar": self._avatar_path,
+                "key": self._guard.operator_key,
+            },
             "participant": {"speech_recognition": speech_recognition},
         }
         self._stopping: concurrent.futures.Future[None] = concurrent.futures.Future()
@@ -90,12 +94,19 @@ class ConsoleServer:
             stack.callback(thread.join)
             stack.callback(self._stopping.set_result, None)
             self._stack = stack.pop_all()
-        if not bind.is_loopback and not self._tls:
-            log.warning("The network can read the console's traffic. Set console.cert_file.")
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
+
+    @property
+    def operator_address(self) -> str:
+        invitation = self._guard.invitation
+        return f"{self.address}/#{invitation}" if invitation else f"{self.address}/"
+
+    def on_new_address(self, tell: Callable[[str], None]) -> None:
+        """`tell` gets the operator's next address whenever one has been used up."""
+        self._guard.on_invitation = lambda: tell(self.operator_address)
 
     def _run(self, sock: socket.socket, relay: Relay) -> None:
         try:
@@ -179,17 +190,3 @@ def _listen(console: Console, any_port: bool) -> socket.socket:
         sock = socket.create_server((console.bind, 0), family=family)
     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
     return sock
-
-
-def _tls_context(console: Console) -> ssl.SSLContext | None:
-    if not console.cert_file:
-        return None
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    try:
-        context.load_cert_chain(console.cert_file, console.key_file, password="")
-    except OSError as error:
-        raise InputError(
-            f"Cannot use console.cert_file or key_file ({error.strerror}). Each must be a PEM file "
-            "that this user may read, and the key must have no passphrase."
-        ) from None
-    return context

@@ -20,7 +20,10 @@ from amqtt.session import Session
 
 from edge.config import Mqtt
 from edge.errors import AffectdError
+from edge.keys import OwnCertificate
 from edge.mqtt_client import password_of
+
+log = logging.getLogger(__name__)
 
 
 class OneAccount(BaseAuthPlugin):  # type: ignore[misc]
@@ -78,11 +81,15 @@ class EmbeddedBroker:
         for name in ("amqtt", "transitions", "websockets", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL)  # They log whole sessions.
         password = password_of(self._mqtt)
+        tls = self._tls()  # First, so that whoever finds the port open finds the certificate.
         sockets = {"default": self._listen(self._mqtt.port, "mqtt.port")}
         if self._mqtt.ws_port:
             sockets["ws"] = self._listen(self._mqtt.ws_port, "mqtt.ws_port")
         self._thread = threading.Thread(
-            target=asyncio.run, args=[self._serve(sockets, password)], name="broker", daemon=True
+            target=asyncio.run,
+            args=[self._serve(sockets, password, tls)],
+            name="broker",
+            daemon=True,
         )
         self._thread.start()
         self._started.result()
@@ -109,7 +116,9 @@ class EmbeddedBroker:
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
         return sock
 
-    async def _serve(self, sockets: dict[str, socket.socket], password: str | None) -> None:
+    async def _serve(
+        self, sockets: dict[str, socket.socket], password: str | None, tls: ssl.SSLContext | None
+    ) -> None:
         try:
             kinds = {"default": ListenerType.TCP, "ws": ListenerType.WS}
             account = {"username": self._mqtt.username, "password": password}
@@ -119,7 +128,7 @@ class EmbeddedBroker:
                     plugins={f"{__name__}.{OneAccount.__name__}": account},
                 )
             )
-            broker.sockets, broker.tls = sockets, self._tls()
+            broker.sockets, broker.tls = sockets, tls
             # Any site that is open in a browser may connect to a WebSocket on loopback. Without a
             # password, only programs (which send no origin) and the listed pages are let in.
             broker.origins = None if password else [None, *self._mqtt.ws_origins]
@@ -133,8 +142,13 @@ class EmbeddedBroker:
         await broker.shutdown()
 
     def _tls(self) -> ssl.SSLContext | None:
-        if not (self._mqtt.tls and self._mqtt.cert_file):
+        if not self._mqtt.uses_tls:
             return None
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        context.load_cert_chain(self._mqtt.cert_file, self._mqtt.key_file)
+        if self._mqtt.cert_file:
+            context.load_cert_chain(self._mqtt.cert_file, self._mqtt.key_file)
+        else:
+            own = OwnCertificate("broker")
+            own.load_into(context)
+            log.info("The broker speaks TLS. Give clients %s (%s).", own.path, own.fingerprint)
         return context

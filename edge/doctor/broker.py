@@ -25,23 +25,27 @@ class BrokerCheck:
             return self._embedded(mqtt)
         self.found_daemon = _is_daemon_online(self._config)
         who = f"the account {mqtt.username}" if mqtt.username else "us without an account"
-        return "ok", f"{mqtt.host}:{mqtt.port} accepts {who}{', over TLS' if mqtt.tls else ''}."
+        return "ok", f"{mqtt.host}:{mqtt.port} accepts {who}{_over(mqtt)}."
 
     def _embedded(self, mqtt: Mqtt) -> Outcome:
         if _is_free(mqtt.bind, mqtt.port, "mqtt.port"):
             if mqtt.ws_port and not _is_free(mqtt.bind, mqtt.ws_port, "mqtt.ws_port"):
                 return "fault", f"Port {mqtt.ws_port} is in use. Change mqtt.ws_port."
-            return "ok", f"The embedded broker can listen on {mqtt.bind}:{mqtt.port}."
+            return "ok", f"The embedded broker can listen on {mqtt.bind}:{mqtt.port}{_over(mqtt)}."
         try:
             self.found_daemon = _is_daemon_online(self._config)
         except AffectdError:
             self.found_daemon = False
         if self.found_daemon:
-            return "ok", f"The daemon's broker answers at {host_of(mqtt)}:{mqtt.port}."
+            return "ok", f"The daemon's broker answers at {host_of(mqtt)}:{mqtt.port}{_over(mqtt)}."
         return "fault", (
             f"The embedded broker's port, {mqtt.port}, is in use. If that is a broker, set "
             f'mqtt.host = "{host_of(mqtt)}" to use it; otherwise change mqtt.port.'
         )
+
+
+def _over(mqtt: Mqtt) -> str:
+    return ", over TLS" if mqtt.uses_tls else ""
 
 
 def _is_free(address: str, port: int, key: str) -> bool:

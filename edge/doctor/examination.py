@@ -104,7 +104,7 @@ class Examination:
         return content.check_bundle(bundle, self._config)
 
     def _clock(self) -> Outcome:
-        uses_tls = self._config.mqtt.tls
+        uses_tls = self._config.mqtt.uses_tls
         return clock.check_clock(time.time(), clock.is_synchronised(), uses_tls=uses_tls)
 
     def _open(self) -> Outcome:

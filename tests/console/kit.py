@@ -3,8 +3,10 @@
 import contextlib
 import itertools
 import json
+import re
 import threading
 import time
+from urllib.parse import urlsplit
 
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
@@ -22,9 +24,20 @@ def serve(mqtt_port=None, study=None, **console):
     return ConsoleServer(config, study)
 
 
+def operator_address(process):
+    """The newest that the command has printed. Without a password, each works once."""
+    printed = r"(?:operator's console|console once more): (\S+)\n"
+    return live.wait_until(lambda: re.findall(printed, process.output), live.START_S)[-1]
+
+
 class Socket:
+    """The address is a printed one, with its key, or the server's own."""
+
     def __init__(self, address, role, key="", **options):
         self.heard, self.closed = [], None
+        parts = urlsplit(address)
+        address = f"{parts.scheme}://{parts.netloc}"
+        key = key or parts.fragment
         self._arguments = f"{address.replace('http', 'ws', 1)}/socket/{role}"
         self._options = {"origin": address, "proxy": None, "max_size": None} | options
         self._key, self._numbers = key, itertools.count(1)

@@ -26,7 +26,7 @@ from tests import live
 from tests.conftest import require
 from tests.console.kit import Socket, serve, tab
 
-ATTEMPTS = """async (address) => {
+ATTEMPTS = """async ([address, key]) => {
   const loads = (tag, src) => new Promise((resolve) => {
     const element = Object.assign(document.createElement(tag), { src });
     element.onload = () => resolve(true);
@@ -35,7 +35,7 @@ ATTEMPTS = """async (address) => {
   });
   const hears = (role) => new Promise((resolve) => {
     const socket = new WebSocket(`${address.replace("http", "ws")}/socket/${role}`);
-    socket.onopen = () => socket.send('{"key": ""}');
+    socket.onopen = () => socket.send(JSON.stringify({ key }));
     socket.onmessage = () => resolve(true);
     socket.onclose = () => resolve(false);
   });
@@ -72,10 +72,13 @@ def test_a_site_on_another_local_port_can_neither_read_nor_command(browser, othe
     with serve() as server, browser.new_context() as context:
         page = context.new_page()
         page.goto(server.address + "/avatar")
-        assert all(page.evaluate(ATTEMPTS, server.address).values())
+        with Socket(server.operator_address, "operator") as operator:
+            known = [server.address, operator.wait("hello")["key"]]
+        assert all(page.evaluate(ATTEMPTS, known).values())
         page.goto(other_site)
-        assert not any(page.evaluate(ATTEMPTS, server.address).values())
-        page.set_content(f"<iframe src='{server.address}/'></iframe><a href='{server.address}'>go")
+        assert not any(page.evaluate(ATTEMPTS, known).values())
+        link = f"<a href='{server.operator_address}'>go"
+        page.set_content(f"<iframe src='{server.address}/'></iframe>{link}")
         assert page.frames[1].locator("#app").count() == 0
         page.click("a")
         expect(page.locator("#app")).to_be_visible()
@@ -162,7 +165,7 @@ def test_the_console_asks_for_its_password_over_https(browser, tmp_path):
 def test_a_page_that_sends_too_much_or_nonsense_is_closed_alone(messages, code):
     with (
         serve() as server,
-        Socket(server.address, "operator") as operator,
+        Socket(server.operator_address, "operator") as operator,
         Socket(server.address, "participant") as page,
     ):
         for message in messages:
@@ -178,16 +181,16 @@ def test_participants_pages_cannot_crowd_the_operator_out():
             for _ in range(MOST_PAGES + 1)
         ]
         assert [bool(page.closed) for page in pages] == [False] * MOST_PAGES + [True]
-        assert stack.enter_context(Socket(server.address, "operator")).wait("hello")
+        assert stack.enter_context(Socket(server.operator_address, "operator")).wait("hello")
 
 
 def test_a_page_that_stops_reading_is_cut_off_and_holds_nobody_up(lab, puppet):
     server = lab.enter(serve(lab.port))
-    reading = lab.enter(Socket(server.address, "operator"))
+    reading = lab.enter(Socket(server.operator_address, "operator"))
     reading.wait("link", daemon="online")
     address = server.address.replace("http", "ws") + "/socket/operator"
     with connect(address, origin=server.address, max_queue=1, proxy=None) as stalled:
-        stalled.send(json.dumps({"key": ""}))
+        stalled.send(json.dumps({"key": reading.wait("hello")["key"]}))
         stalled.recv()
         for turn in range(1, 61):
             puppet.say("response", text="x" * 400_000, turn_id=turn)

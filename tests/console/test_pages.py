@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests import live
-from tests.console.kit import serve, tab
+from tests.console.kit import operator_address, serve, tab
 
 UNKNOWN = {"known": False, "level": None, "p_high": None, "reason": "no_model"}
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
@@ -19,7 +19,7 @@ RECOGNITION = """window.SpeechRecognition = class {
 def test_unknown_stale_and_lost_are_never_shown_as_current(browser, lab, puppet):
     puppet.say("info", hop_s=0.5)
     with serve(lab.port) as server:
-        page = lab.enter(tab(browser, server.address))
+        page = lab.enter(tab(browser, server.operator_address))
         state, banners, plane = (page.locator(id_) for id_ in ("#state", "#banners", "#plane"))
         expect(state).to_contain_text("HAHV")
         expect(banners).to_contain_text("Simulated")
@@ -58,7 +58,8 @@ def test_unknown_stale_and_lost_are_never_shown_as_current(browser, lab, puppet)
 
 def test_text_stays_text_and_an_alert_stays_until_it_is_dismissed(browser, lab, puppet):
     server = lab.enter(serve(lab.port))
-    page, avatar = (lab.enter(tab(browser, a)) for a in (server.address, server.avatar_address))
+    page = lab.enter(tab(browser, server.operator_address))
+    avatar = lab.enter(tab(browser, server.avatar_address))
     expect(avatar.locator("#words")).to_be_enabled()
     puppet.say("session", topic=MARKUP, alerts=1)
     puppet.say("response", text=MARKUP)
@@ -86,7 +87,7 @@ def test_both_pages_command_a_real_daemon(browser, lab):
     asked = []
     ear.client.message_callback_add(ear.prefix + "request/#", lambda _c, _u, m: asked.append(m))
     live.wait_until(lambda: "participant's page" in console.output)
-    page = lab.enter(tab(browser, f"http://127.0.0.1:{port}"))
+    page = lab.enter(tab(browser, operator_address(console)))
 
     def press(name, expected, place="#controls-result"):
         page.get_by_role("button", name=name, exact=True).click(timeout=live.START_S * 1000)

@@ -56,7 +56,7 @@ def test_a_participant_may_send_only_turns_and_speech_and_from_one_page(lab, pup
 
 
 def test_rubbish_on_the_broker_is_left_out(lab, puppet):
-    operator = lab.enter(Socket(lab.enter(serve(lab.port)).address, "operator"))
+    operator = lab.enter(Socket(lab.enter(serve(lab.port)).operator_address, "operator"))
     operator.wait("link", daemon="online")
     lab.ear.client.on_message = None
     for topic in ("status", "session", "health", "response", "reply/mark"):
@@ -70,14 +70,14 @@ def test_rubbish_on_the_broker_is_left_out(lab, puppet):
 
 def test_one_participants_estimates_are_not_shown_with_the_next(lab, puppet):
     server = lab.enter(serve(lab.port))
-    operator = lab.enter(Socket(server.address, "operator"))
+    operator = lab.enter(Socket(server.operator_address, "operator"))
     operator.wait("affect")
     puppet.repeating = {"health"}
     puppet.say("response")
     operator.wait("response")
-    assert lab.enter(Socket(server.address, "operator")).wait("affect")
+    assert lab.enter(Socket(server.operator_address, "operator")).wait("affect")
     puppet.say("session", pseudonym="P02")
     operator.wait("session", pseudonym="P02")
-    later = lab.enter(Socket(server.address, "operator"))
+    later = lab.enter(Socket(server.operator_address, "operator"))
     later.wait("health")
     assert later.all("affect") == later.all("response") == []

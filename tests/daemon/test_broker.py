@@ -10,6 +10,9 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from edge.config import Config, Mqtt
+from edge.doctor.broker import BrokerCheck
+from edge.mqtt_client import Subscriber
 from tests import live
 from tests.conftest import require
 
@@ -195,3 +198,78 @@ def test_a_broker_with_an_untrusted_certificate_is_not_used(lab, certificate):
     lab.mosquitto("certfile {}\nkeyfile {}\nallow_anonymous true".format(*certificate))
     result = live.affectd("ctl", "baseline", mqtt__tls="true", **lab.settings)
     assert (result.returncode, "not trusted" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("settings", "uses_tls"),
+    [
+        ({}, False),
+        ({"bind": "::1"}, False),
+        ({"bind": "0.0.0.0"}, True),
+        ({"bind": "0.0.0.0", "tls": False}, False),
+        ({"host": "127.0.0.1"}, False),
+        ({"host": "LocalHost"}, False),
+        ({"host": "127.0.0.1", "tls": True}, True),
+        ({"host": "192.0.2.7"}, True),
+        ({"host": "localhost.example"}, True),
+        ({"host": "broker.example", "ca_file": "ca.pem"}, True),
+        ({"host": "broker.example", "tls": False}, False),
+    ],
+)
+def test_what_leaves_the_computer_is_encrypted_unless_that_is_turned_off(settings, uses_tls):
+    assert Mqtt(username="lab", password=PASSWORD, **settings).uses_tls is uses_tls
+
+
+def test_off_loopback_the_embedded_broker_makes_a_certificate_that_our_clients_trust(
+    lab, monkeypatch
+):
+    monkeypatch.setenv("STATE_DIRECTORY", str(lab.folder / "state"))
+    account = {"mqtt__username": "lab", "mqtt__password": PASSWORD}
+    lab.settings |= account | {"mqtt__bind": "0.0.0.0"}
+    mqtt = {"bind": "0.0.0.0", "port": lab.port, "username": "lab", "password": PASSWORD}
+    config = Config(device_id="test", mqtt=mqtt)
+    assert BrokerCheck(config).run()[1].endswith("over TLS.")
+    early = lab.enter(Subscriber(config, "status", lasting=True))
+    daemon = lab.daemon()
+    assert early.receive(live.START_S)[1]["state"] == "online"
+    assert BrokerCheck(config).run() == (
+        "ok",
+        f"The daemon's broker answers at 127.0.0.1:{lab.port}, over TLS.",
+    )
+    path = lab.folder / "state" / "broker-certificate.pem"
+    assert str(path) in daemon.output
+
+    def prepare(client):
+        client.tls_set(path)
+        client.username_pw_set("lab", PASSWORD)
+
+    assert lab.listener(prepare=prepare).ask("baseline")["ok"]
+    assert live.affectd("ctl", "baseline", **lab.settings).returncode == 0
+    assert live.affectd("ctl", "baseline", mqtt__tls="false", **lab.settings).returncode == 1
+
+    # As from another computer: another state folder, and an address that the certificate lacks.
+    monkeypatch.setenv("STATE_DIRECTORY", str(lab.folder / "elsewhere"))
+    far = lab.settings | {"mqtt__host": "127.1", "mqtt__bind": "127.0.0.1"}
+    for settings in (lab.settings, far):
+        assert "not trusted" in live.affectd("ctl", "baseline", **settings).stderr
+        assert live.affectd("ctl", "baseline", mqtt__ca_file=path, **settings).returncode == 0
+
+
+def test_an_authority_vouches_only_for_the_names_in_a_certificate(lab, certificate):
+    lab.mosquitto("certfile {}\nkeyfile {}\nallow_anonymous true".format(*certificate))
+    far = lab.settings | {"mqtt__host": "127.1", "mqtt__ca_file": certificate[0]}
+    assert "not trusted" in live.affectd("ctl", "baseline", **far).stderr
+
+
+@pytest.mark.parametrize("broker", ["embedded", "mosquitto"])
+def test_a_far_broker_without_tls_is_sent_nothing_and_the_way_out_is_named(lab, broker):
+    if broker == "mosquitto":
+        lab.mosquitto()
+    lab.daemon()
+    lab.listener().wait_online()
+    far = lab.settings | {"mqtt__host": "127.1"}  # 127.0.0.1, spelt so that it passes for a name.
+    result = live.affectd("ctl", "baseline", **far)
+    assert result.returncode == 1
+    assert "does not seem to speak TLS" in result.stderr
+    assert "mqtt.tls = false" in result.stderr
+    assert live.affectd("ctl", "baseline", mqtt__tls="false", **far).returncode == 0

@@ -5,7 +5,7 @@ import signal
 
 from edge.study.progress import load_progress, progress_path
 from tests import live
-from tests.console.kit import Socket
+from tests.console.kit import Socket, operator_address
 from tests.study.kit import SHORT, recorded, start_study, write_protocol
 
 ANSWERS = {"valence": 4, "arousal": 1, "understood": None}
@@ -16,9 +16,8 @@ class Room:
 
     def __init__(self, lab):
         self.study, address = start_study(lab)
-        self.operator, self.page = (
-            lab.enter(Socket(address, role)) for role in ("operator", "participant")
-        )
+        self.operator = lab.enter(Socket(operator_address(self.study), "operator"))
+        self.page = lab.enter(Socket(address, "participant"))
         assert self.page.call("floor")["ok"]
 
     def at(self, stage):

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import live
-from tests.console.kit import tab
+from tests.console.kit import operator_address, tab
 from tests.study.kit import recorded, start_study, write_protocol
 
 
@@ -66,7 +66,7 @@ def test_a_participant_goes_through_a_protocol_and_its_interruptions_to_a_report
     page.click("#submit")
 
     expect(page.locator("#message-text")).to_contain_text("different agent")
-    console = lab.enter(tab(browser, address))
+    console = lab.enter(tab(browser, operator_address(study)))
     expect(console.locator("#study li.done")).to_have_count(2)
     console.get_by_role("button", name="Continue").click()
     expect(page.locator("#caption")).to_contain_text("?")

@@ -2,7 +2,7 @@
 
 import { Questionnaire, showPicture } from "./avatar_form.js";
 import { Turns } from "./avatar_turns.js";
-import { $, fill } from "./dom.js";
+import { $, fill, kept } from "./dom.js";
 import { Face } from "./face.js";
 import { Link } from "./link.js";
 import { speak } from "./voice.js";
@@ -128,5 +128,6 @@ $("go").onclick = () => {
   else ask("ready", { screen: study.screen });
 };
 addEventListener("click", claim);
+kept.set("reload", null); // The console's key, if it was in this tab before.
 addEventListener("hashchange", () => location.reload());
 link.connect(location.hash.slice(1).toLowerCase());

@@ -2,11 +2,12 @@
 
 import { drawEstimate } from "./console_charts.js";
 import { clearResults, drawControls, wireControls } from "./console_controls.js";
+import { Lock } from "./console_lock.js";
 import { drawSensors } from "./console_sensors.js";
 import { State } from "./console_state.js";
 import { Alerts, drawStatus } from "./console_status.js";
 import { ago, capital, percent, plain, reasonFor } from "./console_words.js";
-import { $, fill, html, kept } from "./dom.js";
+import { $, fill, html } from "./dom.js";
 import { Face } from "./face.js";
 import { Link } from "./link.js";
 
@@ -45,37 +46,20 @@ function draw() {
   drawControls(state);
 }
 
-function showLogin(refusal) {
-  $("login").hidden = !refusal;
-  $("app").hidden = Boolean(refusal);
-  $("login-error").textContent = refusal;
-  if (refusal) $("password").select();
-}
-
 const link = new Link("operator", {
   onMessage(topic, body, ageS) {
     state.hear(topic, body, ageS);
     alerts.hear(topic, body, ageS);
-    if (topic === "hello") showLogin("");
+    if (topic === "hello") lock.open(body.key);
     if (topic === "new_session") clearResults();
     if (topic === "study") drawControls(state);
   },
   onClose: () => state.lose(),
-  onRefusal(reason) {
-    kept.set("password", null);
-    showLogin(reason);
-  },
+  onRefusal: (reason) => lock.close(reason),
 });
-
-$("login").onsubmit = (event) => {
-  event.preventDefault();
-  kept.set("password", $("password").value);
-  link.connect($("password").value);
-  event.target.reset();
-};
+const lock = new Lock(link);
 
 wireControls(link, state);
-link.connect(kept.get("password") ?? "");
 draw();
 setInterval(draw, DRAW_MS);
 document.addEventListener("visibilitychange", draw);

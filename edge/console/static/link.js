@@ -7,10 +7,10 @@ const NO_LINK = { ok: false, error: "This page has lost its connection. Try agai
 
 export class Link {
   isOpen = false;
+  key = "";
   #role;
   #handlers;
   #socket = null;
-  #key = "";
   #calls = new Map();
   #count = 0;
   #timer;
@@ -21,9 +21,9 @@ export class Link {
     this.#handlers = handlers;
   }
 
-  connect(key = this.#key) {
-    this.#key = key;
-    this.#drop();
+  connect(key = this.key) {
+    this.key = key;
+    this.close();
     const socket = new WebSocket(`${location.origin.replace("http", "ws")}/socket/${this.#role}`);
     this.#socket = socket;
     socket.onopen = () => socket.send(JSON.stringify({ key }));
@@ -53,13 +53,13 @@ export class Link {
   }
 
   #lose(refusal) {
-    this.#drop();
+    this.close();
     this.#handlers.onClose();
     if (refusal) this.#handlers.onRefusal(refusal);
     else this.#after(RETRY_MS, () => this.connect());
   }
 
-  #drop() {
+  close() {
     clearTimeout(this.#timer);
     this.isOpen = false;
     if (this.#socket) {
