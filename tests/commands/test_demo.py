@@ -24,7 +24,7 @@ def test_the_demo_counts_down_and_talks_through_all_four_states_on_its_console(t
         demo = live.Process(command, live.environment(mqtt__port=live.free_port()))
         stack.enter_context(demo)
         printed = live.wait_until(
-            lambda: re.search(r"page: (.*)/avatar\n", output.read_text()), live.START_S
+            lambda: re.search(r"console: (.*)\n", output.read_text()), live.START_S
         )
         assert not printed[1].endswith(f":{Console().port}")
         console = stack.enter_context(Socket(printed[1], "operator"))
