@@ -3,12 +3,16 @@
 import contextlib
 import json
 import logging
+import tempfile
 import time
+from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
 from edge.cli.run import engine_for
 from edge.daemon import hearing, link, loop, recorder
+from edge.daemon.checkpoint import Checkpoint
+from edge.folders import runtime_dir
 
 _clock = SimpleNamespace(**{**vars(time), "now_s": 0.0, "monotonic": lambda: _clock.now_s})
 
@@ -38,10 +42,11 @@ class SteppedDaemon(contextlib.ExitStack):
         broker.unsubscribe = lambda _topic: self._daemon._link._flush(broker)
         self._daemon._link._client = broker
         if self._daemon._recorder:
-            self._daemon._recorder.begin(self._engine, None)
-            self.callback(self._daemon._recorder._finish)
-            self.callback(self._daemon._recorder._write_some)
-        self._daemon._tick(0.0)
+            self.callback(self._daemon._recorder.write)
+            self.callback(self._daemon._recorder._switch_to, None)
+        folder = self.enter_context(tempfile.TemporaryDirectory(dir=runtime_dir()))
+        self._daemon._checkpoint = Checkpoint(Path(folder))
+        self._daemon._open()
 
     def step(self, now_s, events, requests=()):
         """Hands over a batch and any (verb, fields). Returns (when, topic, message) since last."""
@@ -53,10 +58,11 @@ class SteppedDaemon(contextlib.ExitStack):
         daemon._on_batch(events)
         for verb, fields in requests:
             daemon._on_request(verb, json.dumps(fields).encode())
-        while not daemon._inbox.empty():
-            daemon._take(daemon._inbox.get())
+        daemon._take_waiting()
+        while daemon._requests:
+            daemon._serve(daemon._requests.popleft())
         if daemon._recorder and now_s >= self._commit_s:
-            daemon._recorder._write_some()
+            daemon._recorder.write()
             self._commit_s = now_s + recorder.COMMIT_S
         published, self._published = self._published, []
         return published

@@ -59,6 +59,7 @@ def affect(
         "valence": axis_value(listening.verdicts["valence"]),
         "state": listening.feeling.state,
         "baseline": estimate.baseline,
+        "body": body(estimate),
         "modalities": {
             "eeg": _modality("eeg", readings["eeg"], estimate),
             "ppg": _modality("ppg", readings["ppg"], estimate),
@@ -68,6 +69,13 @@ def affect(
         "mood": mood,
         "model": model(bundle),
         "compute_ms": None,
+    }
+
+
+def body(estimate: Estimate) -> messages.BodyEstimate:
+    return {
+        "arousal": axis_value(estimate.verdicts["arousal"]),
+        "valence": axis_value(estimate.verdicts["valence"]),
     }
 
 

@@ -94,8 +94,9 @@ def response(
     }
 
 
-def alert(turn_id: int, pseudonym: str | None) -> messages.Alert:
+def alert(session_id: str, turn_id: int, pseudonym: str | None) -> messages.Alert:
     return {
+        "id": f"{session_id}-{turn_id}",
         "kind": "self_harm",
         "turn_id": turn_id,
         "pseudonym": pseudonym,

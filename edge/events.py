@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from edge.jobs import JobDone, Reworded
 from edge.messages import RecordingHealth
 from edge.requests import Body
+from edge.snapshot import Snapshot
 from edge.words.types import Meaning
 from firmware_bridge.samples import Block, DeviceEvent, Gap
 
@@ -30,7 +31,22 @@ class RecorderState:
     health: RecordingHealth
 
 
-Event = DeviceEvent | Tick | Request | RecorderState | JobDone | Reworded
+@dataclass(frozen=True, slots=True)
+class Resumed:
+    """A session goes on from a snapshot: after a restart, or at the head of a later file."""
+
+    time_s: float
+    snapshot: Snapshot
+    changes: tuple[JobDone, ...]
+    """The model_load and the calibration that made the bundle in use, if there were any."""
+    recording: RecordingHealth
+
+    @property
+    def break_s(self) -> float:
+        return self.time_s - self.snapshot.time_s
+
+
+Event = DeviceEvent | Tick | Request | RecorderState | JobDone | Reworded | Resumed
 
 
 def time_of(event: Event) -> float:

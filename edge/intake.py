@@ -1,5 +1,6 @@
 """The signals' rings, and the clock of hops that runs across them."""
 
+import math
 from collections.abc import Iterable
 
 from edge.signals.extract import ABSENT_AFTER_S, Extractor, glance
@@ -40,6 +41,12 @@ class Intake:
         self._hop_s = hop_s
         self._origin_s = opened_s
         self._hops = 0
+
+    def count_from(self, first_sample_s: float, now_s: float) -> None:
+        """Hops end on a grid that begins at the session's first sample."""
+        self.first_sample_s = self._origin_s = first_sample_s
+        self._hops = max(0, math.floor((now_s - first_sample_s) / self._hop_s))
+        self.due_s = first_sample_s + (self._hops + 1) * self._hop_s
 
     def write(self, blocks: Iterable[Block]) -> None:
         for block in blocks:
@@ -88,8 +95,7 @@ class Intake:
 
     def _open(self, block: Block) -> Ring:
         if self.first_sample_s is None:
-            self.first_sample_s = self._origin_s = block.start_s
-            self._hops, self.due_s = 0, block.start_s + self._hop_s
+            self.count_from(block.start_s, block.start_s)
         ring = Ring(block.stream, self.extractor.length_s + _SPARE_S, block.start_s)
         if old := self.rings.get(block.stream.signal):
             ring.received, ring.lost = old.received, old.lost

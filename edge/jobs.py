@@ -23,6 +23,7 @@ class FitPersonal:
     trials: tuple[RatedTrial, ...]
     pseudonym: str | None
     force: bool
+    saves: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,4 +55,4 @@ class JobDone:
     files: Mapping[str, bytes] = field(default_factory=dict)
     """Those of the bundle to change to, if any. They are what a session records."""
     bundle: Bundle | None = None
-    """The same, loaded. Read from a session it is None until someone chooses to run that code."""
+    """The same, loaded. Read from a session it is None, as most readers need no forests."""

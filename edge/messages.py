@@ -9,12 +9,12 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 from edge.affect.types import Axis, BaselineState, Doubt, Level, Profile, State, Verdict
 from edge.empathy.faces import FaceId
 from edge.empathy.policy import Policy
-from edge.empathy.types import Act, Basis, Intent, Kind, Source, Stage, Tone
+from edge.empathy.types import Act, Basis, Hold, Intent, Kind, Source, Stage, Tone
 from edge.signals.reading import Caution, Fault
 from edge.words.types import Emotion, Need, Step
 from firmware_bridge.samples import Link
 
-RecordingState = Literal["off", "on", "stalled", "failed"]
+RecordingState = Literal["off", "on", "paused", "stalled", "failed"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -40,6 +40,8 @@ class Status(TypedDict):
     """Whether the daemon is there."""
 
     state: Literal["online", "offline", "lost"]
+    started_at: NotRequired[float]
+    """Unix seconds. Of two daemons with one device_id, the one that started later gives way."""
 
 
 class Model(TypedDict):
@@ -78,6 +80,8 @@ class Info(TypedDict):
 class Session(TypedDict):
     """Who is taking part, and how."""
 
+    id: str
+    """New for each session, and the same after a restart. It says nothing of the person."""
     pseudonym: str | None
     condition: str
     topic: str | None
@@ -86,6 +90,12 @@ class Session(TypedDict):
     recording: RecordingState
     alerts: int
     """How many were raised in this session, for an operator who was not listening."""
+    held: Hold | None
+    """Why the agent asks nothing more, until go_on or a topic."""
+    breaks: int
+    """How many times the daemon has restarted in this session."""
+    missed_s: float
+    """How long those breaks lasted in all."""
 
 
 class BadChannel(TypedDict):
@@ -188,6 +198,13 @@ class Mood(TypedDict):
     valence: Share | None
 
 
+class BodyEstimate(TypedDict):
+    """From the signals alone, without the words."""
+
+    arousal: AxisValue
+    valence: AxisValue
+
+
 class Affect(TypedDict):
     """Each hop: the estimate, even when nothing is known."""
 
@@ -197,6 +214,7 @@ class Affect(TypedDict):
     valence: AxisValue
     state: State | None
     baseline: BaselineState
+    body: BodyEstimate
     modalities: Modalities
     mood: Mood
     model: Model
@@ -269,7 +287,7 @@ class Part(TypedDict):
 
 class Dialog(TypedDict):
     intent: Intent | None
-    """What the person's turn was; null in an opening."""
+    """What the person's turn was. Null in an opening, and on a broker with accounts."""
     topic: str | None
     question: str | None
     """The ID of the question that now waits for an answer."""
@@ -292,21 +310,50 @@ class Response(TypedDict):
     emotion: Tone
     """The reply's own."""
     state: State | None
+    """Null if it is unknown, and on a broker with accounts."""
     expression: FaceId
     turn_id: int
     """0 in an opening, which answers no turn."""
     dialog: Dialog
-    why: Why
+    why: Why | None
+    """Null on a broker with accounts, where avatars may not read estimates. See explanation."""
     model: Model
+
+
+class Explanation(TypedDict):
+    """Just before each response: what it says about the participant, which is not for avatars."""
+
+    turn_id: int
+    state: State | None
+    intent: Intent | None
+    why: Why
 
 
 class Alert(TypedDict):
     """Something that the operator must attend to now."""
 
+    id: str
     kind: Literal["self_harm"]
     turn_id: int
     pseudonym: str | None
     message: str
+
+
+class StandingAlert(TypedDict):
+    id: str
+    """What to give acknowledge. A later alert of the same kind and session takes its place."""
+    kind: Literal["self_harm", "stop"]
+    turn_id: int
+    pseudonym: str | None
+    message: str
+    raised_at: float
+    """Unix seconds."""
+
+
+class Alerts(TypedDict):
+    """The alerts and wishes to stop that nobody has acknowledged, from any session."""
+
+    standing: list[StandingAlert]
 
 
 class AxisCalibration(TypedDict):
@@ -339,6 +386,8 @@ class Reply(TypedDict):
     id: str | int | None
     ok: bool
     error: str | None
+    warning: NotRequired[str]
+    """The request was carried out, with a consequence that the operator must know."""
     calibration: NotRequired[Calibration]
     """In the reply to calibrate."""
 
@@ -351,10 +400,12 @@ BODIES: dict[str, type] = {
     "affect": Affect,
     "expression": Expression,
     "response": Response,
+    "explanation": Explanation,
     "alert": Alert,
+    "alerts": Alerts,
     "reply": Reply,
 }
-RETAINED = frozenset({"status", "info", "session"})
+RETAINED = frozenset({"status", "info", "session", "alerts"})
 
 
 def share(p_high: float | None) -> float | None:
@@ -372,6 +423,27 @@ def axis_value(verdict: Verdict) -> AxisValue:
 
 def reply(verb: str, request_id: str | int | None, error: str | None = None) -> Message:
     return Message(f"reply/{verb}", Reply(id=request_id, ok=error is None, error=error))
+
+
+def explanation(response: Response) -> Message:
+    assert response["why"] is not None
+    body = Explanation(
+        turn_id=response["turn_id"],
+        state=response["state"],
+        intent=response["dialog"]["intent"],
+        why=response["why"],
+    )
+    return Message("explanation", body)
+
+
+def unexplained(response: dict[str, Any]) -> dict[str, Any]:
+    """Only what the agent says and does."""
+    return response | {"state": None, "why": None, "dialog": response["dialog"] | {"intent": None}}
+
+
+def explained(response: dict[str, Any], its: dict[str, Any]) -> dict[str, Any]:
+    dialog = response["dialog"] | {"intent": its["intent"]}
+    return response | {"state": its["state"], "why": its["why"], "dialog": dialog}
 
 
 def enveloped(message: Message, boot_id: str, seq: int, time_s: float) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 from edge.config import Config, Mqtt
 from edge.errors import AffectdError, InputError
 from edge.keys import OwnCertificate
+from edge.messages import explained
 from edge.text_file import read_secret
 
 log = logging.getLogger(__name__)
@@ -132,6 +133,9 @@ class Subscriber:
     def __init__(self, config: Config, *topics: str, lasting: bool = False) -> None:
         self.is_connected = False
         """True once it is subscribed."""
+        if "response" in topics:
+            topics = (*topics, "explanation")
+        self._explanation: dict[str, Any] = {}
         self._prefix, self._topics, self._is_lasting = config.topic_prefix, topics, lasting
         self._factory = ClientFactory(config.mqtt)
         self._client = self._factory.make(reconnects=lasting)
@@ -189,14 +193,21 @@ class Subscriber:
         deadline_s, brought = time.monotonic() + timeout_s, {}
         while received := self.receive(deadline_s - time.monotonic()):
             topic, payload = received
-            if topic == "response" and verb in ("turn_end", "topic"):  # It precedes its reply.
+            if topic == "response" and verb in (
+                "turn_end",
+                "topic",
+                "go_on",
+            ):  # It precedes its reply.
                 brought = {"response": payload}
             elif topic == f"reply/{verb}" and payload.get("id") == fields["id"]:
                 return payload | brought if payload.get("ok") else payload
         return None
 
     def receive(self, timeout_s: float) -> tuple[str, dict[str, Any]] | None:
-        """The next topic and payload, or None after the time-out. Skips what is not an object."""
+        """The next topic and payload, or None after the time-out. Skips what is not an object.
+
+        A response comes with its explanation put back, if this account may read that.
+        """
         deadline_s = time.monotonic() + timeout_s
         while True:
             try:
@@ -206,5 +217,13 @@ class Subscriber:
                 return None
             except (ValueError, RecursionError):
                 continue
-            if isinstance(payload, dict):
-                return message.topic.removeprefix(self._prefix), payload
+            if not isinstance(payload, dict):
+                continue
+            topic = message.topic.removeprefix(self._prefix)
+            if topic == "explanation":
+                self._explanation = payload
+                continue
+            with contextlib.suppress(KeyError, TypeError):
+                if topic == "response" and payload["seq"] == self._explanation["seq"] + 1:
+                    payload = explained(payload, self._explanation)
+            return topic, payload

@@ -15,6 +15,7 @@ HIGH_ABOVE = 3
 _MOST_CHECKED_FIELDS = 32
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Stars = Annotated[float, Field(ge=1, le=5)]
+Pseudonym = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 ConditionName = Literal["empathetic", "neutral", "compassionate", "mirror"]
 Outcome = Literal["planned", "begun", "done", "skipped", "repeated", "ended"]
 
@@ -27,6 +28,8 @@ class Body(BaseModel):
 
     id: Annotated[StrictInt, Field(ge=-(2**63), lt=2**63)] | Name | None = None
     """Echoed in the reply. A verb acts once on each id."""
+    for_session: Name | None = None
+    """A session's id. If another session has begun since, the request is refused."""
 
 
 class TurnStart(Body):
@@ -55,13 +58,13 @@ class Baseline(Body):
 class SessionStart(Body):
     """Begin with a new participant. Nothing of the last one is kept."""
 
-    pseudonym: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")] | None = None
+    pseudonym: Pseudonym | None = None
     """Up to 64 letters, digits, _ or -. It becomes part of a file name."""
     condition: ConditionName = "empathetic"
 
 
 class SessionEnd(Body):
-    """End the session. An unnamed one opens."""
+    """End the session. Once sessions have names, nothing is recorded until the next begins."""
 
 
 class Condition(Body):
@@ -158,18 +161,31 @@ class Override(Body):
     state: State | None
 
 
+class Acknowledge(Body):
+    """Someone has attended to an alert, which then no longer stands."""
+
+    alert: Name | None = None
+    """Its id; by default, all that stand."""
+
+
+class GoOn(Body):
+    """Let an agent that is held, after an alert or a wish to stop, go on."""
+
+
 class Calibrate(Body):
     """Fit a personal bundle to the ratings since the baseline, and use it for this session."""
 
     force: bool = False
     """Use an axis even if its score does not beat chance."""
+    save: bool = False
+    """Save the bundle in model.dir even though the session is not recorded."""
 
 
 class ModelLoad(Body):
     """Change the bundle for the rest of this session."""
 
-    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$")]
-    """starter, demo, or the name of a folder in the daemon's model.dir."""
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$")] | None
+    """starter, demo, or a folder in the daemon's model.dir; null for the configured bundle."""
 
 
 VERBS: dict[str, type[Body]] = {
@@ -187,6 +203,8 @@ VERBS: dict[str, type[Body]] = {
     "questionnaire": Questionnaire,
     "step": Step,
     "override": Override,
+    "acknowledge": Acknowledge,
+    "go_on": GoOn,
     "calibrate": Calibrate,
     "model_load": ModelLoad,
 }

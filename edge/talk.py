@@ -35,8 +35,9 @@ class Talk:
         repertoire: Repertoire,
         model: messages.Model,
         pseudonym: str | None = None,
+        session_id: str = "",
     ) -> None:
-        self.model, self.pseudonym = model, pseudonym
+        self.model, self.pseudonym, self.session_id = model, pseudonym, session_id
         self.alerts = 0
         # An estimate outlives one missing hop, but not two.
         self.fresh_for_s = 2 * config.window.hop_s + 1
@@ -70,6 +71,10 @@ class Talk:
         answer = self.conversation.open_topic(name)
         return [self._respond(now_s, None, answer)] if answer else []
 
+    def go_on(self, now_s: float) -> list[Message]:
+        answer = self.conversation.go_on()
+        return [self._respond(now_s, None, answer)] if answer else []
+
     def end_turn(
         self, now_s: float, body: requests.TurnEnd, meaning: Meaning | None
     ) -> list[Message | Reword]:
@@ -83,7 +88,8 @@ class Talk:
         out: list[Message | Reword] = [self._respond(now_s, body.text, answer, fallback)]
         if answer.parts[0].source == "safety":
             self.alerts += 1
-            out.append(Message("alert", compose_talk.alert(answer.turn_id, self.pseudonym)))
+            alert = compose_talk.alert(self.session_id, answer.turn_id, self.pseudonym)
+            out.append(Message("alert", alert))
         return out
 
     def finish(self, result: Reworded) -> list[Message]:

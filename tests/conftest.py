@@ -1,5 +1,6 @@
 import contextlib
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,15 @@ def require(present, what):
     """Skip on a developer's machine; in CI everything must be there."""
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(tmp_path_factory, monkeypatch):
+    """No test resumes another's session, or finds its alerts."""
+    monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path_factory.mktemp("state")))
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as runtime:
+        monkeypatch.setenv("RUNTIME_DIRECTORY", runtime)
+        yield
 
 
 @pytest.fixture(scope="session")

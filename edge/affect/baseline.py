@@ -1,6 +1,7 @@
 """A person's own reference for one signal."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +12,21 @@ from firmware_bridge.samples import ROUNDING_S, Floats
 RUNNING_S = {"_recent": 180.0, "_latest": 60.0}
 """The time constants of the running means, in seconds of usable signal, by their inputs' suffix."""
 _TIME_CONSTANTS_S = np.array([[math.inf, *RUNNING_S.values()]]).T  # The baseline never moves.
+
+
+@dataclass(frozen=True, slots=True)
+class SavedBaseline:
+    state: BaselineState
+    references: list[list[float]]
+    """The baseline and then the running means, once there is one."""
+    requested_at_s: float | None
+    windows: list[list[float]] | None
+    """Those collected so far, while it is being taken."""
+    covered_s: float
+
+    def __post_init__(self) -> None:
+        if len(self.references) not in (0, len(_TIME_CONSTANTS_S)):
+            raise ValueError("a baseline lacks its running means")
 
 
 class Baseline:
@@ -35,6 +51,18 @@ class Baseline:
     @property
     def is_collecting(self) -> bool:
         return self._windows is not None
+
+    def saved(self) -> SavedBaseline:
+        windows = None if self._windows is None else [row.tolist() for row in self._windows]
+        references = self._references.tolist()
+        return SavedBaseline(self.state, references, self._requested_at_s, windows, self._covered_s)
+
+    def restore(self, saved: SavedBaseline) -> None:
+        self.state, self._requested_at_s = saved.state, saved.requested_at_s
+        self._windows = None if saved.windows is None else [*map(np.array, saved.windows)]
+        self._covered_s = saved.covered_s
+        if saved.references:
+            self._references, self.level = np.array(saved.references), np.array(saved.references[0])
 
     def request(self, now_s: float) -> None:
         self._requested_at_s = now_s

@@ -2,14 +2,13 @@
 
 import hashlib
 import json
-import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from importlib import resources
 from pathlib import Path
 
-import platformdirs
 from pydantic import ValidationError
 
 from edge.affect import manifest as layout
@@ -19,10 +18,15 @@ from edge.affect.opinion import Member, Panel
 from edge.affect.recipe import Recipe
 from edge.affect.types import SHIPPED_BUNDLES, Axis
 from edge.errors import InputError
+from edge.folders import state_dir
 from edge.signals.extract import FEATURES_VERSION
 from firmware_bridge.samples import Signal
 
 MOST_FILE_BYTES = 32 * 2**20
+IN_A_NAME = 40
+"""How many characters of a pseudonym a personal bundle's name holds."""
+# A crash while a bundle was being saved leaves it in a hidden folder, with a suffix.
+_PERSONAL = re.compile(r"\.?([\w-]+)-\d{8}-[0-9a-f]{6}(?:\.\w+)?")
 _RESTORE = "Copy the bundle again, or make it anew with affectd train."
 
 
@@ -61,8 +65,17 @@ def locate(name: str) -> Path:
 
 def bundle_dir(configured: Path | None) -> Path:
     """The daemon's own folder of bundles: where it saves personal ones, and finds named ones."""
-    state = os.environ.get("STATE_DIRECTORY") or platformdirs.user_data_dir("affectd")
-    return configured or Path(state, "bundles")
+    return configured or state_dir() / "bundles"
+
+
+def owner_of(name: str) -> str:
+    """As much of the pseudonym as a personal bundle's name holds; empty for any other bundle."""
+    personal = _PERSONAL.fullmatch(name)
+    return personal[1] if personal else ""
+
+
+def is_personal(name: str, pseudonym: str) -> bool:
+    return owner_of(name) == pseudonym[:IN_A_NAME]
 
 
 def load_bundle(folder: Path) -> Bundle:

@@ -33,14 +33,23 @@ class Estimate:
 
 class Estimator:
     def __init__(self, bundle: Bundle, profile: Profile, baseline_s: float, window_s: float):
-        self.bundle = bundle
-        """May be changed for another of the same recipe."""
+        self.bundle, self._profile = bundle, profile
         self._gates = profile == "default"
-        self._fusions = {axis: fusion_for(profile, axis, bundle.recipe.pace) for axis in AXES}
+        self._begin_fusing()
         self.baselines = {
             signal: Baseline(baseline_s, window_s)
             for signal in (SIGNALS if bundle.recipe.uses_baseline else ())
         }
+
+    def change_to(self, bundle: Bundle) -> None:
+        """Only to one that measures the signals in the same way, as the baselines stay."""
+        before, self.bundle = self.bundle, bundle
+        if bundle.recipe.pace != before.recipe.pace:
+            self._begin_fusing()
+
+    def _begin_fusing(self) -> None:
+        pace = self.bundle.recipe.pace
+        self._fusions = {axis: fusion_for(self._profile, axis, pace) for axis in AXES}
 
     @property
     def baseline_state(self) -> BaselineState:

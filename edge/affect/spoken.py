@@ -60,16 +60,17 @@ class Mood:
     """Each turn moves it part of the way, and time takes it back to even odds."""
 
     def __init__(self) -> None:
-        self._last: dict[Axis, tuple[float, float]] = {}
+        self.last: dict[Axis, tuple[float, float]] = {}
+        """When it was last moved, and to what."""
 
     def follow(self, now_s: float, axis: Axis, p_high: float) -> None:
         before = self.at(now_s)[axis]
         before = 0.5 if before is None else before
-        self._last[axis] = (now_s, before + _MOOD_STEP * (p_high - before))
+        self.last[axis] = (now_s, before + _MOOD_STEP * (p_high - before))
 
     def at(self, now_s: float) -> dict[Axis, float | None]:
         found: dict[Axis, float | None] = dict.fromkeys(AXES)
-        for axis, (then_s, p_high) in self._last.items():
+        for axis, (then_s, p_high) in self.last.items():
             if now_s - then_s < _MOOD_FORGOTTEN_AFTER_S:
                 found[axis] = _faded(p_high, now_s - then_s, MOOD_HALF_LIFE_S)
         return found

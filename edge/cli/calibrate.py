@@ -51,6 +51,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--force", action="store_true", help="use an axis even if it does not beat chance"
     )
     parser.add_argument(
+        "--save", action="store_true", help="keep the bundle even if the session is not recorded"
+    )
+    parser.add_argument(
         "--assume-ratings",
         action="store_true",
         help="ask nothing, and take each prompt's aim as its rating: for emulate --follow",
@@ -82,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
             print(f"\nStopped; the bundle is unchanged. To fit the ratings so far: {ctl} calibrate")
             raise
         print("\nFitting.", flush=True)
-        result = daemon.ask("calibrate", _FIT_S, force=args.force)["calibration"]
+        result = daemon.ask("calibrate", _FIT_S, force=args.force, save=args.save)["calibration"]
     print("\n".join(describe(axis, result[axis]) for axis in AXES))
     if not result["bundle"]:
         print(f"The bundle is unchanged. To use it anyway: {ctl} calibrate force=true")
@@ -90,6 +93,8 @@ def run(args: argparse.Namespace) -> int:
     print(f"The daemon now uses {result['bundle']}, until this session ends.")
     if result["saved"]:
         print(f"To use it in a later one: {ctl} model_load name={result['bundle']}")
+    else:
+        print(f"It is not saved. To keep it: {ctl} calibrate save=true force={args.force}")
     return 0
 
 

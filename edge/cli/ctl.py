@@ -9,6 +9,7 @@ examples:
 
 import argparse
 import json
+import logging
 from typing import Any
 
 from edge.affect.types import AXES
@@ -17,8 +18,11 @@ from edge.cli.options import add_config
 from edge.config_file import load_config
 from edge.errors import AffectdError, InputError
 from edge.mqtt_client import Subscriber
-from edge.requests import VERBS, BadRequest, parse_request
+from edge.requests import VERBS, BadRequest, Body, parse_request
+from edge.terminal import printable
 from edge.toml_file import suggest
+
+log = logging.getLogger(__name__)
 
 _REPLY_S = 5.0
 _SLOW_REPLY_S = {"calibrate": 130.0, "model_load": 30.0}
@@ -28,8 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("verb", choices=list(VERBS), metavar="VERB")
     parser.add_argument("fields", nargs="*", metavar="KEY=VALUE", help="or one JSON object")
     add_config(parser)
+    common = Body.model_fields
     parser.epilog = "verbs:\n" + "\n".join(
-        f"  {verb} {' '.join(f'{name}=' for name in body.model_fields if name != 'id')}\n"
+        f"  {verb} {' '.join(f'{name}=' for name in body.model_fields if name not in common)}\n"
         f"      {body.__doc__}"
         for verb, body in VERBS.items()
     )
@@ -50,6 +55,8 @@ def run(args: argparse.Namespace) -> None:
     print(json.dumps(reply))
     if not reply.get("ok"):
         raise AffectdError(str(reply.get("error")))
+    if warning := reply.get("warning"):
+        log.warning("%s", printable(str(warning)))
     if (result := reply.get("calibration")) and not result["bundle"]:
         raise AffectdError("\n".join(describe(axis, result[axis]) for axis in AXES))
 

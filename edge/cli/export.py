@@ -1,6 +1,6 @@
 """Write a session as annotated BDF+, and as CSV tables of signals, windows, turns and ratings.
 
-All times are seconds from the session's first sample. No code stored in the session is run.
+All times are seconds from the session's first sample.
 """
 
 import argparse

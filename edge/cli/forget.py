@@ -5,6 +5,7 @@ else's is named and left, as are exports and reports.
 """
 
 import argparse
+import itertools
 import shutil
 from pathlib import Path
 
@@ -35,15 +36,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     # Late: affectd study imports this module, but no kernels.
+    from edge.daemon.forgetting import forget, held_by_daemons
     from edge.study.traces import Traces
 
     config = load_config(args.config)
     traces = Traces(config, args.pseudonym)
+    held = held_by_daemons(args.pseudonym)
     if not config.recording.dir:
         print("recording.dir is not set, so no sessions were looked for. Give --config.")
     for path, why in traces.unsure.items():
         print(printable(f"Left alone, as {why}: {path}"))
-    if not traces.paths:
+    if not traces.paths and not held:
         places = printable(", ".join(map(str, traces.places)))
         check = "the spelling, and what was left alone" if traces.unsure else "the spelling"
         raise AffectdError(f"Nothing of {args.pseudonym} was found in {places}. Check {check}.")
@@ -51,9 +54,13 @@ def run(args: argparse.Namespace) -> None:
     print(f"Stored about {args.pseudonym}:")
     for path in traces.paths:
         print(f"  {printable(str(path))}")
+    for what in itertools.chain(*held.values()):
+        print(f"  {what}")
     if not args.yes and not _is_confirmed():
         raise AffectdError("Nothing was deleted.")
     traces.refuse_if_in_use()
+    for folder in held:
+        forget(folder, args.pseudonym)
     _delete(traces.paths)
     print("Deleted. Exports, reports and backups elsewhere are not touched.")
     if not config.recording.dir:

@@ -5,17 +5,13 @@ With --model or --config it shows what would have happened instead.
 """
 
 import argparse
-import contextlib
 import json
 import logging
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 
-from edge.affect import manifest
-from edge.affect.bundle import Bundle, bundle_dir, bundle_from_files, load_bundle, locate
-from edge.affect.types import SHIPPED_BUNDLES
+from edge.affect.bundle import Bundle, bundle_from_files, load_bundle, locate
 from edge.cli.options import add_config
 from edge.cli.recording_options import add_recordings, read_tracks
 from edge.cli.view import Transcript
@@ -26,12 +22,12 @@ from edge.empathy.repertoire import Repertoire, load_bank, load_repertoire, load
 from edge.engine import Engine
 from edge.errors import AffectdError, InputError
 from edge.events import Event, RecorderState, Request, time_of
-from edge.jobs import JobDone, Reword
+from edge.jobs import Reword
 from edge.messages import Message, enveloped
 from edge.reading_words import reader_for, with_meaning
 from edge.recordings.playback import play
 from edge.recordings.script import read_script
-from edge.recordings.session import Session, is_session
+from edge.recordings.session import Session, is_session, with_bundles
 from firmware_bridge.samples import DeviceState
 
 log = logging.getLogger(__name__)
@@ -48,13 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="F",
         help='requests as JSON Lines: {"at_s": 70, "verb": "turn_start"}',
     )
-    bundle = parser.add_mutually_exclusive_group()
-    bundle.add_argument("--model", metavar="DIR", help="a bundle, in place of model.path")
-    bundle.add_argument(
-        "--trust-bundle",
-        action="store_true",
-        help="run the bundle stored in the session; it is code, so only if you trust the sender",
-    )
+    parser.add_argument("--model", metavar="DIR", help="a bundle, in place of model.path")
     parser.add_argument("--json", action="store_true", help="print every message as a JSON line")
     parser.add_argument("--publish", action="store_true", help="play to the broker in real time")
 
@@ -105,23 +95,11 @@ def _from_session(args: argparse.Namespace) -> tuple[Engine, Iterable[Event]]:
     if not session.was_closed:
         log.info("%s was not closed: it is still being written, or was cut off.", session.path)
     # The recorded wordings answer what was felt then, which another bundle would change.
-    llm = {"url": None} if args.model else session.settings["llm"]
+    llm = {"url": None} if args.model else session.settings.get("llm", {})
     config = load_config(args.config, defaults=session.settings, llm=llm)
 
     def as_recorded(files: Mapping[str, bytes]) -> Bundle:
-        if args.trust_bundle:
-            return bundle_from_files(files, f"in {session.path}")
-        return _own_copy(files, session.path, config)
-
-    def with_bundles() -> Iterator[Event]:
-        # All are found before anything is played, so that a missing one does not end it halfway.
-        changes = {job.asked_s: as_recorded(job.files) for job in session.results() if job.files}
-        return (
-            replace(event, bundle=changes.get(event.asked_s))
-            if isinstance(event, JobDone)
-            else event
-            for event in session.events()
-        )
+        return bundle_from_files(files, f"in {session.path}")
 
     bundle = load_bundle(locate(args.model)) if args.model else as_recorded(session.bundle_files)
     bundle.check_fit(config.window.length_s, config.signals)
@@ -130,24 +108,10 @@ def _from_session(args: argparse.Namespace) -> tuple[Engine, Iterable[Event]]:
         load_bank(bank) if bank else own.bank, load_script(script) if script else own.script
     )
     # Another bundle serves from start to end, whatever the session changed to on the way.
-    events = session.events() if args.model else with_bundles()
+    events = session.events() if args.model else with_bundles(session.events(), as_recorded)
     if "words" in config.model_fields_set and config.words.model_dump(mode="json") != session.words:
         events = _read_anew(events, config)
     return Engine(config, bundle, repertoire), events
-
-
-def _own_copy(files: Mapping[str, bytes], session: Path, config: Config) -> Bundle:
-    """The same bundle among those that the user already trusts. Its manifest pins its code."""
-    named = map(locate, (config.model.path, *SHIPPED_BUNDLES))
-    for folder in (*named, *bundle_dir(config.model.dir).glob("*")):
-        with contextlib.suppress(OSError):
-            if (folder / manifest.FILE_NAME).read_bytes() == files.get(manifest.FILE_NAME):
-                return load_bundle(folder)
-    raise InputError(
-        f"{session} used a bundle that is not shipped, nor in your model.path or model.dir. Give "
-        "the --config that it ran with, or a --model, or add --trust-bundle to run the copy inside "
-        "the session: a bundle is code, so do that only if you trust whoever sent the file."
-    )
 
 
 def _messages(

@@ -25,6 +25,7 @@ def run(args: argparse.Namespace) -> None:
     agent = Agent(load_config(args.config, dialog={"mode": "free"}, llm={"url": None}))
     for n, line in enumerate(lines_typed()):
         response = agent.answer(n * _BETWEEN_LINES_S, line)
+        assert response["why"] is not None
         found = {
             **response["why"]["words"],
             "state": response["state"],

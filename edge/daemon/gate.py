@@ -1,6 +1,6 @@
 """Which requests reach the engine: well-formed, new, and not too many."""
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 
 from edge import requests
 from edge.requests import BadRequest, Body
@@ -10,6 +10,8 @@ REMEMBERED_IDS = 4096
 _ALLOWANCE = (200.0, 50.0)
 _SESSION_ALLOWANCE = (10.0, 1.0)  # Each of these opens a file.
 _REFUSALS = (2000.0, 200.0)
+MOST_WAITING = 1000
+"""Of one verb, on a computer too slow for the rate."""
 
 
 class _Bucket:
@@ -35,6 +37,8 @@ class Gate:
         }
         self._refusals = _Bucket(*_REFUSALS)
         self._seen: OrderedDict[tuple[str, str | int], None] = OrderedDict()
+        # Two counts, as each is kept by one thread.
+        self._admitted, self._served = Counter[str](), Counter[str]()
 
     def admit(self, verb: str, payload: bytes, now_s: float) -> Body:
         """Raises BadRequest with what to reply."""
@@ -44,6 +48,8 @@ class Gate:
                 f"A {verb} with this id was already carried out. Use a new id for each request.",
                 body.id,
             )
+        if self._admitted[verb] - self._served[verb] >= MOST_WAITING:
+            raise BadRequest(f"Too many {verb} requests are waiting. Slow down.", body.id)
         if not (bucket := self._buckets[verb]).take(now_s):
             raise BadRequest(
                 f"Too many {verb} requests: the limit is {bucket.per_s:g} a second. Slow down.",
@@ -53,7 +59,11 @@ class Gate:
             self._seen[verb, body.id] = None
             if len(self._seen) > REMEMBERED_IDS:
                 self._seen.popitem(last=False)
+        self._admitted[verb] += 1
         return body
+
+    def note_served(self, body: Body) -> None:
+        self._served[requests.VERB_OF[type(body)]] += 1
 
     def may_refuse(self, now_s: float) -> bool:
         """Error replies have a limit too, or a flood would fill the broker and the disk."""

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import logging
+import math
 import secrets
 import threading
 import time
@@ -14,22 +15,42 @@ from paho.mqtt.client import Client, MQTTMessage
 
 from edge.config import Config
 from edge.daemon.outbox import Outbox
-from edge.messages import RETAINED, Message, Status, enveloped
-from edge.mqtt_client import KEEPALIVE_S, ClientFactory
+from edge.errors import AffectdError
+from edge.messages import RETAINED, Message, Status, enveloped, explanation, unexplained
+from edge.mqtt_client import KEEPALIVE_S, ClientFactory, Subscriber
 
 log = logging.getLogger(__name__)
 
 _RETRY_S = 0.5
 _CONNECT_S = 1.0
 _GOODBYE_S = 0.4
+_RETAINED_S = 0.3
+_HEALTH_S = 2.5
+TWIN = "Another daemon publishes under {}. Stop it, or give each its own device_id."
 
 
 def broker_if_needed(config: Config) -> contextlib.AbstractContextManager[object]:
+    """Refuses a broker on which another daemon has this device_id."""
     if config.mqtt.host:
+        if _has_twin(config):
+            raise AffectdError(TWIN.format(config.topic_prefix))
         return contextlib.nullcontext()
     from edge.daemon.broker import EmbeddedBroker  # Late: it costs time and memory.
 
     return EmbeddedBroker(config.mqtt)
+
+
+def _has_twin(config: Config) -> bool:
+    """A retained `online` may be a dead daemon's, so only its health counts."""
+    with contextlib.suppress(AffectdError), Subscriber(config, "status", "health") as client:
+        deadline_s = time.monotonic() + _RETAINED_S
+        while received := client.receive(deadline_s - time.monotonic()):
+            if received[0] == "health":
+                return True
+            if received[1].get("state") != "online":
+                break
+            deadline_s = time.monotonic() + _HEALTH_S
+    return False
 
 
 class Link:
@@ -45,7 +66,13 @@ class Link:
         self.boot_id = secrets.token_hex(4)
         self.on_request: Callable[[str, bytes], None] | None = None
         self.on_publish: Callable[[str, str], None] | None = None
+        self.on_twin: Callable[[], None] = lambda: None
+        """Called if a daemon that started earlier turns out to have the same device_id."""
         self.connected = threading.Event()
+        self._online = Status(state="online", started_at=round(time.time(), 6))
+        mqtt = config.mqtt
+        # The embedded broker, like one with no accounts, lets every client read `affect` anyway.
+        self._has_accounts = bool(mqtt.host and (mqtt.username or mqtt.cert_file))
         # Not the boot ID, which is public: whoever takes a client's ID disconnects that client.
         self._client_id = f"affectd-{secrets.token_hex(7)}"
         self._prefix = config.topic_prefix
@@ -61,7 +88,7 @@ class Link:
         self._thread = threading.Thread(target=self._keep_connected, name="mqtt", daemon=True)
 
     def start(self) -> None:
-        self.publish(Message("status", Status(state="online")))
+        self.publish(Message("status", self._online))
         self._thread.start()
 
     def stop(self) -> None:
@@ -70,20 +97,35 @@ class Link:
         if self.connected.is_set():
             self._thread.join(_GOODBYE_S)
 
-    def publish(self, message: Message, born_s: float | None = None) -> None:
-        """`born_s` is when its content was true, on the monotonic clock; by default, now."""
+    def publish(
+        self, message: Message, born_s: float | None = None, *, is_kept: bool = True
+    ) -> None:
+        """`born_s` is when its content was true, on the monotonic clock; by default, now.
+
+        One that is not kept stays out of the session's file.
+        """
         with self._lock:
-            payload = self._encode(message)
-            self._outbox.put(message.topic, payload, born_s or time.monotonic())
+            if message.topic == "response":
+                self.publish(explanation(message.body), is_kept=False)
+            fields = self._enveloped(message)
+            sent = payload = _encode(fields)
+            if message.topic == "response" and self._has_accounts:
+                sent = _encode(unexplained(fields))
+            self._outbox.put(message.topic, sent, born_s or time.monotonic())
             if message.topic in RETAINED:
-                self._retained[message.topic] = payload
+                self._retained[message.topic] = sent
             self._probe()
-            if self.on_publish:
+            if self.on_publish and is_kept:
                 self.on_publish(message.topic, payload)
 
-    def _encode(self, message: Message) -> str:
-        fields = enveloped(message, self.boot_id, next(self._seq), time.time())
-        return json.dumps(fields, allow_nan=False, separators=(",", ":"))
+    def _enveloped(self, message: Message) -> dict[str, Any]:
+        return enveloped(message, self.boot_id, next(self._seq), time.time())
+
+    def _retain_again(self) -> None:
+        with self._lock:
+            for topic, payload in self._retained.items():
+                self._outbox.put(topic, payload, 0.0)
+            self._probe()
 
     def _probe(self) -> None:
         if self._client and not self._is_probing:
@@ -131,7 +173,7 @@ class Link:
         # An exception in a callback would otherwise end the client's thread.
         client.suppress_exceptions = True
         client.enable_logger(logging.getLogger("paho"))
-        will = self._encode(Message("status", Status(state="lost")))
+        will = _encode(self._enveloped(Message("status", Status(state="lost"))))
         client.will_set(f"{self._prefix}status", will, qos=1, retain=True)
         client.on_connect, client.on_disconnect = self._on_connect, self._on_disconnect
         client.on_message, client.on_unsubscribe = self._on_message, self._flush
@@ -146,10 +188,8 @@ class Link:
         if self.on_request:  # Before `online`, so that whoever sees that can ask at once.
             client.subscribe([(f"{self._prefix}request/+", 1), (f"{self._prefix}status", 0)])
         with self._lock:
-            for topic, payload in self._retained.items():  # A restarted broker has lost them.
-                self._outbox.put(topic, payload, 0.0)
             self._client, self._is_probing = client, False
-            self._probe()
+            self._retain_again()  # A restarted broker has lost them.
         self.connected.set()
 
     def _on_disconnect(self, *_: object) -> None:
@@ -168,13 +208,23 @@ class Link:
     def _check_status(self, payload: bytes) -> None:
         with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
             status = json.loads(payload)
-            if status["state"] == "online" and status["boot_id"] != self.boot_id:
-                log.warning("Another daemon uses %s. Give each its own device_id.", self._prefix)
-            elif status["state"] != "online" and not self._stopping.is_set():
-                # The will of an earlier connection can be sent after this one began.
-                self.publish(Message("status", Status(state="online")))
+            is_online = status["state"] == "online"
+            if self._stopping.is_set() or (is_online and status["boot_id"] == self.boot_id):
+                return
+            own = (self._online["started_at"], self.boot_id)
+            if is_online and (status.get("started_at", math.inf), status["boot_id"]) < own:
+                self.on_twin()
+                return
+            if is_online:
+                log.warning(TWIN.format(self._prefix))
+            # It was a twin, which gives way on hearing this, or our own earlier connection's will.
+            self._retain_again()
 
     def _report(self, problem: str) -> None:
         if problem != self._problem:
             log.warning("%s Still trying.", problem)
         self._problem = problem
+
+
+def _encode(fields: dict[str, Any]) -> str:
+    return json.dumps(fields, allow_nan=False, separators=(",", ":"))

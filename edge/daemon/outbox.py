@@ -26,7 +26,7 @@ class Outbox:
         self._waiting: dict[object, Letter] = {}
 
     def put(self, topic: str, payload: str, born_s: float) -> None:
-        is_answer = topic in ("response", "alert") or topic.startswith("reply/")
+        is_answer = topic in ("response", "explanation", "alert") or topic.startswith("reply/")
         if topic in RETAINED:
             letter = Letter(topic, payload, 1, True, inf)
         elif topic == "alert":  # Better late than never.

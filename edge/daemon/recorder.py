@@ -1,21 +1,22 @@
-"""Session files, written off the main loop so that no disk can hold up a hop."""
+"""Which sessions are recorded, and the thread that writes them so that no disk holds up a hop."""
 
 import errno
 import itertools
 import logging
 import os
-import sqlite3
 import threading
 import time
-from collections import deque
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from edge import requests
+from edge.daemon.spool import Item, Spool
 from edge.engine import Engine
 from edge.errors import InputError
-from edge.events import Event
+from edge.events import Request, Resumed
 from edge.messages import RecordingHealth
-from edge.recordings.session_format import SUFFIX
-from edge.recordings.session_writer import Header, Published, SessionWriter
+from edge.recordings.session_format import NAME, SUFFIX, UNNAMED
+from edge.recordings.session_writer import Header, Published
 from firmware_bridge.samples import Block
 
 log = logging.getLogger(__name__)
@@ -24,126 +25,180 @@ COMMIT_S = 0.5
 STALLED_AFTER_S = 2.0
 MOST_WAITING_BYTES = 64 * 2**20
 """About half an hour of both devices. A disk that recovers within that loses nothing."""
-_ITEM_BYTES = 400
-_MOST_IN_A_COMMIT = 2000
+_OWN_SHARE = 1 / 16  # Of that, what a session has to itself, however much the earlier ones hold.
+_PAUSED = "Nothing is recorded between named sessions. Start a session to record."
+# Nobody sends these while only fitting the sensors.
+_SIGNS_OF_A_SESSION = (
+    *(requests.Baseline, requests.Topic, requests.Mark),
+    *(requests.Rating, requests.Questionnaire),
+)
 
-Item = Header | Event | Published
 
+@dataclass(frozen=True, slots=True)
+class Bookmark:
+    """Where a session is being recorded, for the process that resumes it."""
 
-def _bytes_of(item: Item) -> int:
-    if isinstance(item, Block):
-        return _ITEM_BYTES + item.values.nbytes
-    return _ITEM_BYTES + (len(item.payload) if isinstance(item, Published) else 0)
+    path: str | None
+    """None while paused."""
+    settings: str = ""
+    """A digest of the file's header. A replay would be wrong if the file went on under others."""
+    is_lead_in: bool = False
+    dropped_events: int = 0
 
 
 class Recorder:
-    def __init__(self, folder: Path, boot_id: str) -> None:
+    def __init__(self, folder: Path, boot_id: str, engine: Engine) -> None:
         _check_folder(folder)
         self._folder, self._boot_id = folder, boot_id
-        self._sessions = itertools.count(1)
+        self._header = Header.of(folder, engine, None, 0.0)
+        self._settings = self._header.digest()
+        self._numbers = itertools.count(1)
         self._lock = threading.Lock()
-        self._waiting: deque[Item] = deque()
-        self._waiting_bytes = self._dropped = 0
-        self._writer: SessionWriter | None = None
-        self._problem: str | None = None
-        self._progress_s = time.monotonic()
+        self._spools: list[Spool] = []
+        """Those that are not yet whole on the disk, oldest first."""
+        self._current: Spool | None = None
+        self._is_lead_in = False
+        """Whether nobody began the current session, and nothing has yet made one of it."""
+        self._uses_names = _was_last_named(folder)
+        self._losses: list[str] = []
+        self._answered_s = self._written_s = time.monotonic()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
 
     def start(self) -> None:
-        self._progress_s = time.monotonic()
+        self._answered_s = time.monotonic()
         self._thread.start()
 
-    def begin(self, engine: Engine, pseudonym: str | None) -> None:
-        """What is put from now on goes to a new file."""
-        now = time.time()
-        # A Pi without a network can repeat a date, but not a boot's ID.
-        stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(now))
-        name = f"{pseudonym or 'unnamed'}_{stamp}_{self._boot_id}-{next(self._sessions)}{SUFFIX}"
-        self._dropped = 0
-        self.put(Header.of(self._folder / name, engine, pseudonym, now))
+    def begin(self, start: requests.SessionStart | None) -> None:
+        """What is put from now on is another session's. None is the time outside any."""
+        pseudonym = start.pseudonym if start else None
+        if pseudonym and self._current and self._is_lead_in:
+            self._current.discard()
+        self._uses_names = bool(pseudonym) if start else self._uses_names
+        self._is_lead_in = start is None
+        if start is None and self._uses_names:
+            log.info(_PAUSED)
+            self._switch_to(None)
+        else:
+            self._switch_to(self._spool(pseudonym))
+
+    def resume(self, pseudonym: str | None, bookmark: Bookmark | None) -> None:
+        if bookmark is None:
+            self.begin(requests.SessionStart(pseudonym=pseudonym) if pseudonym else None)
+            return
+        self._uses_names = bool(pseudonym) or bookmark.path is None
+        self._is_lead_in = bookmark.is_lead_in
+        if bookmark.path:
+            fits = bookmark.settings == self._settings and os.path.lexists(bookmark.path)
+            spool = self._spool(pseudonym, Path(bookmark.path) if fits else None)
+            spool.dropped = bookmark.dropped_events
+            self._switch_to(spool)
+
+    def note(self, checkpoint: Resumed) -> Bookmark:
+        """Should the file be taken away, the next one begins with a checkpoint."""
+        if not (spool := self._current):
+            return Bookmark(None)
+        spool.latest = checkpoint
+        return Bookmark(str(spool.path.absolute()), self._settings, self._is_lead_in, spool.dropped)
+
+    def forget(self, pseudonym: str) -> None:
+        for spool in list(self._spools):
+            if spool.pseudonym == pseudonym:
+                spool.discard()
 
     def put(self, item: Item) -> None:
         # Samples and messages give way first: turns, marks and ratings are small and precious.
         room = MOST_WAITING_BYTES * (1 if isinstance(item, Block | Published) else 1.25)
+        if isinstance(item, Request) and isinstance(item.body, _SIGNS_OF_A_SESSION):
+            self._is_lead_in = False
         with self._lock:
-            if self._waiting_bytes > room and not isinstance(item, Header):
-                self._dropped += 1
+            if not (spool := self._current):
+                return
+            is_full = sum(its.waiting_bytes for its in self._spools) > room
+            if is_full and spool.waiting_bytes > _OWN_SHARE * room:
+                spool.dropped += 1
             else:
-                self._waiting.append(item)
-                self._waiting_bytes += _bytes_of(item)
+                spool.put(item)
 
     def health(self, now_s: float) -> RecordingHealth:
-        health = RecordingHealth(state="on", problem=self._problem, dropped_events=self._dropped)
-        if self._problem:
-            health["state"] = "failed"
-        elif now_s - self._progress_s > STALLED_AFTER_S:
+        spool = self._current
+        earlier = next((its.problem for its in list(self._spools) if its.problem), None)
+        if not spool:
+            return {"state": "paused", "problem": earlier or _PAUSED, "dropped_events": 0}
+        health = RecordingHealth(
+            state="on", problem=earlier or spool.notice, dropped_events=spool.dropped
+        )
+        if spool.problem:
+            health["state"], health["problem"] = "failed", spool.problem
+        elif now_s - self._answered_s > STALLED_AFTER_S:
             health["state"] = "stalled"
             health["problem"] = "The disk is not answering. Data waits in memory; check the disk."
         return health
 
-    def stop(self, timeout_s: float) -> bool:
-        """Returns whether everything reached the disk."""
+    def stop(self, patience_s: float) -> list[str]:
+        """Waits until all is written, or nothing has been for `patience_s`. Says what is lost."""
+        self._switch_to(None)
+        self._written_s = time.monotonic()
         self._stopping.set()
-        self._thread.join(timeout_s)
-        return not self._waiting and not self._dropped
+        if self._thread.is_alive():
+            self._thread.join(STALLED_AFTER_S)
+        if self._thread.is_alive():
+            log.warning("Waiting for the disk. If it is full, free some space now.")
+        while self._thread.is_alive() and time.monotonic() < self._written_s + patience_s:
+            self._thread.join(COMMIT_S)
+        unwritten = [spool for spool in list(self._spools) if spool.waiting_bytes]
+        return self._losses + [
+            f"{spool.path} lacks its end, as the disk was full or did not answer. What was written "
+            "before that can be replayed."
+            for spool in unwritten
+        ]
+
+    def write(self) -> None:
+        """Each file has its own turn, so that one's trouble holds up no other."""
+        for spool in list(self._spools):
+            is_over = spool.is_over
+            for _ in spool.write():
+                self._answered_s = self._written_s = time.monotonic()
+            if is_over and not spool.waiting_bytes:
+                self._losses += spool.close()
+                with self._lock:
+                    self._spools.remove(spool)
+        self._answered_s = time.monotonic()
 
     def _run(self) -> None:
-        is_last = False
-        while not is_last:
-            is_last = self._stopping.wait(COMMIT_S)
-            try:
-                while self._write_some() == _MOST_IN_A_COMMIT:
-                    pass
-                problem = self._check_still_there()
-                if is_last:
-                    self._finish()
-            except (OSError, sqlite3.Error) as error:
-                problem = (
-                    f"Cannot write to {self._folder} ({getattr(error, 'strerror', error)}). Data "
-                    "waits in memory for about half an hour; free some space or check the disk."
-                )
-            if problem != self._problem:
-                log.warning(problem or "Recording has resumed.")
-            self._problem = problem
+        while not self._stopping.wait(COMMIT_S):
+            self.write()
+        self.write()
+        while self._spools:
+            time.sleep(COMMIT_S)
+            self.write()
 
-    def _write_some(self) -> int:
-        """Items leave the queue only once they are on the disk."""
+    def _switch_to(self, spool: Spool | None) -> None:
         with self._lock:
-            items = list(itertools.islice(self._waiting, _MOST_IN_A_COMMIT))
-        for is_header, group in itertools.groupby(items, lambda item: isinstance(item, Header)):
-            run = list(group)
-            if is_header:
-                for header in run:
-                    assert isinstance(header, Header)
-                    self._finish()
-                    self._writer = SessionWriter(header)
-                    log.info("Recording to %s.", header.path)
-                    self._forget(1)
-            else:
-                assert self._writer is not None
-                self._writer.append([item for item in run if not isinstance(item, Header)])
-                self._forget(len(run))
-        self._progress_s = time.monotonic()
-        return len(items)
+            if self._current:
+                self._current.is_over = True
+            self._current = spool
+            self._spools += [spool] if spool else []
 
-    def _forget(self, count: int) -> None:
-        with self._lock:
-            for _ in range(count):
-                self._waiting_bytes -= _bytes_of(self._waiting.popleft())
+    def _spool(self, pseudonym: str | None, path: Path | None = None) -> Spool:
+        def new_header() -> Header:
+            now = time.time()
+            # A Pi without a network can repeat a date, but not a boot's ID.
+            stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(now))
+            name = f"{pseudonym or UNNAMED}_{stamp}_{self._boot_id}-{next(self._numbers)}{SUFFIX}"
+            meta = {**self._header.meta, "pseudonym": pseudonym, "started_at": now}
+            return replace(self._header, path=self._folder / name, meta=meta)
 
-    def _finish(self) -> None:
-        writer, self._writer = self._writer, None
-        if writer:
-            try:
-                writer.close()
-            except (OSError, sqlite3.Error) as error:  # Its rows are safe; the next must go on.
-                log.warning("Could not mark %s as closed (%s).", writer.path, error)
+        return Spool(pseudonym, new_header, path)
 
-    def _check_still_there(self) -> str | None:
-        if self._writer is None or self._writer.path.exists():
-            return None
-        return f"{self._writer.path} was moved or deleted. Send session_start to open a new file."
+
+def _was_last_named(folder: Path) -> bool:
+    try:
+        files = [path for path in folder.iterdir() if NAME.fullmatch(path.name)]
+        last = max(files, key=lambda path: path.stat().st_mtime_ns, default=None)
+    except OSError:
+        return False
+    return last is not None and not last.name.startswith(f"{UNNAMED}_")
 
 
 def _check_folder(folder: Path) -> None:

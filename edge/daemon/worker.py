@@ -12,12 +12,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from edge.affect import manifest
-from edge.affect.bundle import bundle_dir, bundle_from_files, load_bundle, locate
+from edge.affect.bundle import IN_A_NAME, bundle_dir, bundle_from_files, load_bundle, locate
 from edge.affect.folder import write_folder
 from edge.affect.types import SHIPPED_BUNDLES
 from edge.config import Config
 from edge.errors import InputError
 from edge.jobs import FitPersonal, JobDone, LoadBundle
+from edge.recordings.session_format import UNNAMED
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ def start_job(
 
 
 def _load(job: LoadBundle, config: Config) -> JobDone:
-    """A bundle is code, so a client can name one only within the daemon's own folder."""
+    """A client can name one only within the daemon's own folder."""
     own = bundle_dir(config.model.dir)
     bundle = load_bundle(locate(job.name) if job.name in SHIPPED_BUNDLES else own / job.name)
     bundle.check_fit(config.window.length_s, config.signals)
@@ -54,7 +55,7 @@ def _load(job: LoadBundle, config: Config) -> JobDone:
 def fit(job: FitPersonal, config: Config) -> JobDone:
     """In a child process, which keeps scikit-learn and the fitting out of the daemon."""
     stamp = time.strftime("%Y%m%d", time.gmtime())
-    name = f"{(job.pseudonym or 'unnamed')[:40]}-{stamp}-{secrets.token_hex(3)}"
+    name = f"{(job.pseudonym or UNNAMED)[:IN_A_NAME]}-{stamp}-{secrets.token_hex(3)}"
     order = {
         "id": name,
         "base": job.base.files[manifest.FILE_NAME].decode(),
@@ -72,7 +73,7 @@ def fit(job: FitPersonal, config: Config) -> JobDone:
     if not texts:
         return JobDone(0.0, job.asked_s, calibration=calibration)
     files = {**job.base.files, **{name: text.encode() for name, text in texts.items()}}
-    calibration["saved"] = _save(bundle_dir(config.model.dir) / name, files)
+    calibration["saved"] = job.saves and _save(bundle_dir(config.model.dir) / name, files)
     del files[manifest.CARD_NAME]
     return JobDone(0.0, job.asked_s, None, calibration, files, bundle_from_files(files, name))
 

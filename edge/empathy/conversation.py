@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from edge.affect.types import Feeling
-from edge.empathy.flow import Flow, Move
+from edge.affect.types import Axis, Feeling, State
+from edge.empathy.flow import Flow, Move, SavedFlow
 from edge.empathy.intent import Said, recognise
 from edge.empathy.listening import Listening
 from edge.empathy.plain import plain
@@ -11,7 +11,7 @@ from edge.empathy.policy import Policy, choose_face, choose_tone
 from edge.empathy.repertoire import Repertoire
 from edge.empathy.retrieval import Chooser, Query
 from edge.empathy.safety import speaks_of_self_harm
-from edge.empathy.types import Act, Answer, Felt, Mode, Occasion, Part
+from edge.empathy.types import Act, Answer, Felt, Hold, Mode, Occasion, Part
 from edge.words.types import Meaning
 
 # A mood below this sets the tone of a turn that has no valence of its own. A good mood does not:
@@ -34,6 +34,16 @@ class Manner:
     """The paper's agent goes by the body alone."""
 
 
+@dataclass(frozen=True, slots=True)
+class SavedConversation:
+    turn_id: int
+    flow: SavedFlow
+    override: State | None
+    alarmed_until_s: float
+    mood: dict[Axis, tuple[float, float]]
+    lines_said: dict[str, int]
+
+
 class Conversation:
     def __init__(self, repertoire: Repertoire, manner: Manner, policy: Policy, fresh_for_s: float):
         self.policy = policy
@@ -47,6 +57,29 @@ class Conversation:
         self._asks_running = 0
         self._has_checked_in = False
 
+    @property
+    def held(self) -> Hold | None:
+        return "alert" if self.listening.is_alarmed else self._flow.held
+
+    def saved(self) -> SavedConversation:
+        listening = self.listening
+        return SavedConversation(
+            self.turn_id,
+            self._flow.saved(),
+            listening.override.state if listening.override else None,
+            listening.alarmed_until_s,
+            dict(listening.mood.last),
+            dict(self._chooser.said_at),
+        )
+
+    def restore(self, now_s: float, saved: SavedConversation) -> None:
+        listening, self.turn_id = self.listening, saved.turn_id
+        self._flow.restore(saved.flow)
+        listening.override = Feeling.of(saved.override) if saved.override else None
+        listening.alarmed_until_s, listening.mood.last = saved.alarmed_until_s, dict(saved.mood)
+        listening.note_risk(now_s, is_spoken_of=False)
+        self._chooser.said_at = dict(saved.lines_said)
+
     def start_turn(self) -> None:
         self.turn_id += 1
         self.listening.start_turn()
@@ -58,6 +91,14 @@ class Conversation:
             return None
         topic = self._script.topic(name)
         own = Feeling.of(topic.state) if topic and topic.state and topic.own_feeling else Feeling()
+        return self._opening(move, own)
+
+    def go_on(self) -> Answer | None:
+        self.listening.end_alarm()
+        move = self._flow.go_on()
+        return self._opening(move, Feeling()) if move else None
+
+    def _opening(self, move: Move, own: Feeling) -> Answer:
         face = choose_face(self.policy, own, answering=True)
         tone, _ = choose_tone(self.policy, own, Meaning())
         felt = Felt(Feeling(), "none")

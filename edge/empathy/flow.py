@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from edge.empathy.intent import Said
 from edge.empathy.script import Branch, Phrase, Question, Script, Topic
-from edge.empathy.types import Mode, Part, Place
+from edge.empathy.types import Hold, Mode, Part, Place
 
 _BRANCH_OF: dict[str, Branch] = {"yes": "yes", "no": "no", "skip": "skip", "silence": "skip"}
 
@@ -20,6 +20,15 @@ class Move:
     """Whether a reply from the bank comes first."""
 
 
+@dataclass(frozen=True, slots=True)
+class SavedFlow:
+    place: Place
+    to_come: list[str]
+    leads: bool
+    held: Hold | None
+    uses: dict[Phrase, int]
+
+
 class Flow:
     def __init__(self, script: Script, mode: Mode) -> None:
         self._script = script
@@ -27,36 +36,54 @@ class Flow:
         self._at: tuple[Topic, Question] | None = None
         self._leads = False
         """Whether the agent chose the topic, and so goes on to the next by itself."""
-        self._is_stopped = self._waits_for_operator = self._was_silent = False
+        self.held: Hold | None = None
+        self._was_silent = False
         self._uses: Counter[Phrase] = Counter()
+
+    def saved(self) -> SavedFlow:
+        place = Place("asking", self._at[0].id, self._at[1].id) if self._at else Place("free")
+        to_come = [topic.id for topic in self._to_come]
+        return SavedFlow(place, to_come, self._leads, self.held, dict(self._uses))
+
+    def restore(self, saved: SavedFlow) -> None:
+        """The script may have been edited since. What it no longer has is left out."""
+        self._to_come = [topic for topic in self._to_come if topic.id in saved.to_come]
+        if topic := self._script.topic(saved.place.topic):
+            asked = (its for its in topic.questions if its.id == saved.place.question)
+            self._at = (topic, next(asked, topic.questions[0]))
+        self._leads, self.held, self._uses = saved.leads, saved.held, Counter(saved.uses)
 
     def set_topic(self, name: str | None, *, shares_feeling: bool) -> Move | None:
         """The operator's choice. One that the script lacks is talked about freely."""
         self._at, self._leads = None, False
-        self._is_stopped = self._waits_for_operator = self._was_silent = False
+        self.held, self._was_silent = None, False
         topic = self._script.topic(name)
         return self._move(self._begin(topic, shares_feeling)) if topic else None
 
     def halt(self) -> Place:
-        """Ask nothing more from the script until the operator sets a topic."""
-        self._is_stopped, self._waits_for_operator = True, bool(self._at or self._to_come)
-        return self._move(()).place
+        """Ask nothing more from the script until the operator says so."""
+        self.held = "alert" if self._at or self._to_come else None
+        return Place("stopped", self._at[0].id if self._at else None)
+
+    def go_on(self) -> Move | None:
+        """The open question is asked again, if there is one."""
+        was_held, self.held = self.held, None
+        if not (was_held and self._at):
+            return None
+        return self._move((*self.phrase("resume"), *self._asking()))
 
     def take(self, said: Said, last: tuple[Part, ...], *, shares_feeling: bool) -> Move:
         was_silent, self._was_silent = self._was_silent, said.intent == "silence"
         if said.intent == "stop":
-            self._is_stopped = True
+            self.held = self.held or "stop"
             return self._move(self.phrase("stop"))
         if said.intent == "repeat" and last:
-            again = self._asking() if self._at and not self._is_stopped else last
+            again = self._asking() if self._at and not self.held else last
             return self._move((*self.phrase("repeat"), *again))
-        if self._is_stopped and (self._at or self._to_come):
-            if self._waits_for_operator or not said.goes_on:
-                return self._talk_freely(said)
-            self._is_stopped = False
-            if self._at:
-                return self._move((*self.phrase("resume"), *self._asking()))
-        self._is_stopped = False
+        if self.held and (self._at or self._to_come) and (self.held == "alert" or not said.goes_on):
+            return self._talk_freely(said)
+        if move := self.go_on():
+            return move
         if not self._at and self._to_come:
             greeting = () if self._uses["greeting"] or last else self.phrase("greeting")
             self._leads = True
@@ -111,6 +138,6 @@ class Flow:
 
     def _move(self, parts: tuple[Part, ...], *, reacts: bool = False) -> Move:
         topic, question = (self._at[0].id, self._at[1].id) if self._at else (None, None)
-        if self._is_stopped:
+        if self.held:
             return Move(Place("stopped", topic), parts, reacts)
         return Move(Place("asking" if self._at else "free", topic, question), parts, reacts)

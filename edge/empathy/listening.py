@@ -24,12 +24,12 @@ class Listening:
         self._fresh_for_s = fresh_for_s
         self._latest_known = (-math.inf, Feeling())
         self._turn: dict[Feeling, int] | None = None
-        self._now_s = self._alarmed_until_s = -math.inf
+        self._now_s = self.alarmed_until_s = -math.inf
 
     @property
     def is_alarmed(self) -> bool:
         """Whether the person has lately spoken of self-harm."""
-        return self._now_s < self._alarmed_until_s
+        return self._now_s < self.alarmed_until_s
 
     @property
     def feeling(self) -> Feeling:
@@ -52,10 +52,10 @@ class Listening:
     def note_risk(self, now_s: float, *, is_spoken_of: bool) -> None:
         self._now_s = now_s
         if is_spoken_of:
-            self._alarmed_until_s = now_s + ALARM_S
+            self.alarmed_until_s = now_s + ALARM_S
 
     def end_alarm(self) -> None:
-        self._alarmed_until_s = -math.inf
+        self.alarmed_until_s = -math.inf
 
     def observe(self, now_s: float, body: dict[Axis, Verdict]) -> None:
         self._now_s = now_s

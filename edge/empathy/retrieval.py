@@ -40,8 +40,8 @@ class Chooser:
 
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
-        self._said_at: dict[str, int] = {}
-        self._count = 0
+        self.said_at: dict[str, int] = {}
+        """The lines that have been said, each with its place in the order."""
         self._recent: deque[_Candidate] = deque(maxlen=_RECENT_LINES)
         self._last_id: dict[bool, str] = {}
 
@@ -54,15 +54,15 @@ class Chooser:
                 is_apt = replies.state == "neutral" or replies.feeling.valence is not None
                 for candidate in self._candidates(replies, query):
                     # Named news is met with its own line, even if the reading is unsure.
-                    is_news = bool(replies.cue) and candidate.id not in self._said_at
+                    is_news = bool(replies.cue) and candidate.id not in self.said_at
                     if candidate.id != self._last_id.get(is_ask):
                         tier = (replies.when is not None or is_news, is_apt)
                         tiers.setdefault(tier, []).append(candidate)
         if not tiers:
             return None
-        best = min(tiers[max(tiers)], key=lambda its: (self._said_at.get(its.id, 0), -its.score))
-        self._count += 1
-        self._said_at[best.id], self._last_id[is_ask] = self._count, best.id
+        best = min(tiers[max(tiers)], key=lambda its: (self.said_at.get(its.id, 0), -its.score))
+        place = max(self.said_at.values(), default=0) + 1
+        self.said_at[best.id], self._last_id[is_ask] = place, best.id
         self._recent.append(best)
         return Part(best.id, best.text, "bank"), best.act
 

@@ -9,6 +9,7 @@ from edge.words.types import Meaning
 
 Intent = Literal["answer", "yes", "no", "repeat", "skip", "question", "stop", "silence"]
 Stage = Literal["free", "asking", "done", "stopped"]
+Hold = Literal["alert", "stop"]
 Mode = Literal["free", "script"]
 Act = Literal["acknowledge", "console", "encourage", "celebrate", "ask"]
 Tone = Literal["joy", "warmth", "sympathy", "calm", "interest", "neutral"]

@@ -1,20 +1,22 @@
-"""Reading a session file. It may be someone else's, so nothing in it is run or followed."""
+"""Reading a session file. It may be a stranger's, so all of it is checked."""
 
 import json
 import logging
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
 from edge.affect import manifest
+from edge.affect.bundle import Bundle
 from edge.config import Config
 from edge.empathy.bank import Bank
 from edge.empathy.repertoire import Repertoire, with_phrases
 from edge.empathy.script import Script
 from edge.errors import InputError
-from edge.events import Event, RecorderState, time_of
+from edge.events import Event, RecorderState, Resumed, time_of
 from edge.jobs import JobDone
 from edge.recordings import session_format as layout
 from edge.recordings.recording import checked_rate
@@ -25,14 +27,43 @@ log = logging.getLogger(__name__)
 
 _MAGIC = b"SQLite format 3\0"
 _LONGEST_PAUSE_S = 86_400.0
+_LONGEST_SESSION_S = 366 * 86_400.0
 _MOST_CHANNELS = 256
 # The settings that shape the engine's output. The rest name files and hosts.
-_REPLAYED = ("device_id", "profile", "eeg", "shimmer", "window", "baseline")
-_REPLAYED_IN_PART = {"empathy": ("policy", "safe_response"), "dialog": ("mode",), "llm": ("url",)}
+_REPLAYED = (
+    *("device_id", "profile", "eeg", "shimmer", "window", "baseline"),
+    *("empathy.policy", "empathy.safe_response", "dialog.mode", "llm.url"),
+)
 
 
 def is_session(path: Path) -> bool:
     return Source(path).head(len(_MAGIC)) == _MAGIC
+
+
+def _replayed(config: dict[str, Any]) -> dict[str, Any]:
+    """A setting that is younger than the session keeps its default, which is the old behaviour."""
+    found: dict[str, Any] = {}
+    for section, _, key in (name.partition(".") for name in _REPLAYED):
+        if section in config and not key:
+            found[section] = config[section]
+        elif key in config.get(section, ()):
+            found.setdefault(section, {})[key] = config[section][key]
+    return found
+
+
+def with_bundles(
+    events: Iterable[Event], load: Callable[[Mapping[str, bytes]], Bundle]
+) -> Iterator[Event]:
+    """A session's events, with its changes of bundle ready for an engine."""
+
+    def loaded(change: JobDone) -> JobDone:
+        return replace(change, bundle=load(change.files)) if change.files else change
+
+    for event in events:
+        if isinstance(event, Resumed):
+            yield replace(event, changes=tuple(map(loaded, event.changes)))
+        else:
+            yield loaded(event) if isinstance(event, JobDone) else event
 
 
 class Session:
@@ -49,10 +80,8 @@ class Session:
             meta = {key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}
             self.pseudonym: str | None = meta["pseudonym"]
             self.was_closed = "closed" in meta
-            self.settings: dict[str, Any] = {k: meta["config"][k] for k in _REPLAYED}
+            self.settings = _replayed(meta["config"])
             """Never contact llm.url: it only tells the engine to wait for the recorded wordings."""
-            for section, keys in _REPLAYED_IN_PART.items():
-                self.settings[section] = {key: meta["config"][section][key] for key in keys}
             self.words: dict[str, Any] = meta["config"]["words"]
             Config.model_validate(self.settings)
             self.repertoire = Repertoire(
@@ -67,9 +96,10 @@ class Session:
     def results(self) -> Iterator[JobDone]:
         """The changes of bundle, without decoding the samples."""
         with self._open() as db:
-            query = "SELECT time_s, kind, stream, data FROM events WHERE kind = 'job' ORDER BY n"
-            for row in db.execute(query):
-                yield cast(JobDone, layout.from_row(layout.Row(*row), {}))
+            query = "SELECT time_s, kind, stream, data FROM events WHERE kind IN (?, ?) ORDER BY n"
+            for row in db.execute(query, ("job", "resumed")):
+                event = layout.from_row(layout.Row(*row), {})
+                yield from event.changes if isinstance(event, Resumed) else [cast(JobDone, event)]
 
     def events(self) -> Iterator[Event]:
         """In the order in which the engine was fed them."""
@@ -87,6 +117,10 @@ class Session:
                     if not abs(time_of(event) - (now_s or time_of(event))) < _LONGEST_PAUSE_S:
                         raise ValueError("a jump in time")
                     now_s = time_of(event)
+                if isinstance(event, Resumed):
+                    times_s = (event.snapshot.time_s, event.snapshot.first_sample_s or event.time_s)
+                    if not all(-1 < event.time_s - at_s < _LONGEST_SESSION_S for at_s in times_s):
+                        raise ValueError("a jump in time")
                 yield event
         if dropped:
             log.warning("%s lacks %d events that its disk could not take.", self.path, dropped)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -9,15 +10,19 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from edge import requests
-from edge.events import Event, RecorderState, Request, Tick
+from edge.events import Event, RecorderState, Request, Resumed, Tick
 from edge.jobs import JobDone, Reworded
 from edge.messages import Calibration, RecordingHealth
+from edge.snapshot import Snapshot
 from edge.words.types import Meaning
 from firmware_bridge.samples import Block, DeviceState, Gap, Stream
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"afct")
 SUFFIX = ".sqlite"
+UNNAMED = "unnamed"
+NAME = re.compile(rf"(.+)_\d{{8}}T\d{{6}}Z_[0-9a-f]+-\d+{re.escape(SUFFIX)}")
+"""As the daemon names a file. The group is the pseudonym."""
 
 TABLES = (
     "meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -31,7 +36,9 @@ _SAMPLE = np.dtype("<f8")
 STREAM = TypeAdapter(Stream)
 _GAP = TypeAdapter(Gap)
 _DEVICE = TypeAdapter(DeviceState)
-_JOB = TypeAdapter(tuple[float, str | None, Calibration | None, dict[str, str]])
+_StoredJob = tuple[float, str | None, Calibration | None, dict[str, str]]
+_JOB = TypeAdapter(_StoredJob)
+_CHANGES = TypeAdapter(list[_StoredJob])
 _REWORDED = TypeAdapter(Reworded)
 _MEANING: TypeAdapter[Meaning | None] = TypeAdapter(Meaning | None)
 _RECORDER = TypeAdapter(RecordingHealth)
@@ -59,9 +66,14 @@ def to_row(event: Event, stream_ids: dict[Stream, int]) -> Row:
         case RecorderState():
             return Row(event.time_s, "recorder", None, json.dumps(event.health))
         case JobDone():
-            files = {name: content.decode("latin-1") for name, content in event.files.items()}
-            result = (event.asked_s, event.error, event.calibration, files)
-            return Row(event.time_s, "job", None, json.dumps(result))
+            return Row(event.time_s, "job", None, json.dumps(_stored(event)))
+        case Resumed():
+            parts = {
+                "snapshot": event.snapshot.model_dump(),
+                "changes": [*map(_stored, event.changes)],
+                "recording": event.recording,
+            }
+            return Row(event.time_s, "resumed", None, json.dumps(parts))
         case Reworded():
             return Row(event.time_s, "reworded", None, json.dumps(dataclasses.asdict(event)))
         case Request():
@@ -92,9 +104,25 @@ def from_row(row: Row, streams: Mapping[int | None, Stream]) -> Event:
         case "reworded":
             return _REWORDED.validate_json(data)
         case "job":
-            asked_s, error, calibration, texts = _JOB.validate_json(data)
-            files = {name: text.encode("latin-1") for name, text in texts.items()}
-            return JobDone(time_s, asked_s, error, calibration, files)
+            return _job(time_s, _JOB.validate_json(data))
+        case "resumed":
+            parts = json.loads(data)
+            changes = (_job(time_s, job) for job in _CHANGES.validate_python(parts["changes"]))
+            snapshot = Snapshot.model_validate(parts["snapshot"])
+            return Resumed(
+                time_s, snapshot, tuple(changes), _RECORDER.validate_python(parts["recording"])
+            )
     verb = str(row.kind).removeprefix("request/")
     body = requests.VERBS[verb].model_validate_json(data)
     return Request(time_s, body, _MEANING.validate_python(json.loads(data).get("meaning")))
+
+
+def _stored(job: JobDone) -> _StoredJob:
+    files = {name: content.decode("latin-1") for name, content in job.files.items()}
+    return job.asked_s, job.error, job.calibration, files
+
+
+def _job(time_s: float, stored: _StoredJob) -> JobDone:
+    asked_s, error, calibration, texts = stored
+    files = {name: text.encode("latin-1") for name, text in texts.items()}
+    return JobDone(time_s, asked_s, error, calibration, files)

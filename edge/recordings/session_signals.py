@@ -1,13 +1,13 @@
 """A session as a recording: its samples on an even grid, and its requests as markers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from edge import requests
 from edge.errors import InputError
-from edge.events import Request, Tick
+from edge.events import Request, Resumed, Tick
 from edge.recordings.placing import lost_rows
 from edge.recordings.recording import Marker
 from edge.recordings.session import Session
@@ -31,11 +31,14 @@ class Survey:
     starts_s: dict[Signal, float]
     requests: list[Request]
     started_at: float | None
+    resumptions: Sequence[Resumed] = ()
+    """These keep the events' clock."""
 
 
 def survey(session: Session) -> Survey:
     firsts: dict[Signal, Block] = {}
-    asked = []
+    asked: list[Request] = []
+    resumptions: list[Resumed] = []
     opened_s = None
     for event in session.events():
         if isinstance(event, Block):
@@ -48,12 +51,14 @@ def survey(session: Session) -> Survey:
                 )
         elif isinstance(event, Request):
             asked.append(event)
-        if opened_s is None and isinstance(event, Tick | Request):
+        elif isinstance(event, Resumed):
+            asked += restated(event, asked)
+            resumptions.append(event)
+        if opened_s is None and isinstance(event, Tick | Request | Resumed):
             opened_s = event.time_s
     if not firsts:
         raise InputError(f"{session.path} holds no samples: no device streamed. Choose another.")
-    # The first to be fed, as for the engine's end_s.
-    origin_s = next(iter(firsts.values())).start_s
+    origin_s = first_sample_s(next(iter(firsts.values())).start_s, resumptions)
     # The tick or request that opens a session publishes its first message.
     opened_at = next((payload.get("time") for _, payload in session.messages()), None)
     started_at = None
@@ -66,7 +71,41 @@ def survey(session: Session) -> Survey:
         {signal: max(0.0, block.start_s - origin_s) for signal, block in firsts.items()},
         [Request(request.time_s - origin_s, request.body) for request in asked],
         started_at,
+        resumptions,
     )
+
+
+def first_sample_s(first_fed_s: float, resumptions: Sequence[Resumed]) -> float:
+    """As for the engine's end_s. In a session's later file, it lies before the file begins."""
+    known_s = (resumed.snapshot.first_sample_s for resumed in reversed(resumptions))
+    return next((time_s for time_s in known_s if time_s is not None), first_fed_s)
+
+
+def restated(resumed: Resumed, before: Sequence[Request]) -> list[Request]:
+    """Requests for whatever a session resumed with that those `before` do not tell.
+
+    They are in an earlier file, or a crash took the last half second.
+    """
+    told: list[requests.Body] = [
+        requests.Condition(condition=requests.SessionStart().condition),
+        requests.Topic(topic=None),
+        requests.Override(state=None),
+    ]
+    for request in before:
+        match body := request.body:
+            case requests.SessionStart() | requests.Condition():
+                told[0] = requests.Condition(condition=body.condition)
+            case requests.Topic():
+                told[1] = requests.Topic(topic=body.topic)
+            case requests.Override():
+                told[2] = requests.Override(state=body.state)
+    saved = resumed.snapshot
+    known = (
+        requests.Condition(condition=saved.condition),
+        requests.Topic(topic=saved.topic),
+        requests.Override(state=saved.conversation.override),
+    )
+    return [Request(saved.time_s, body) for body in known if body not in told]
 
 
 def on_grid(found: Survey, signal: Signal, rate_hz: float, start_s: float) -> Iterator[Floats]:

@@ -11,15 +11,14 @@ from pathlib import Path
 from edge.affect.manifest import FILE_NAME
 from edge.errors import InputError
 from edge.recordings.session import is_session
-from edge.recordings.session_format import APPLICATION_ID
+from edge.recordings.session_format import APPLICATION_ID, UNNAMED
 from edge.recordings.source import Source
 
-UNNAMED = "unnamed"
 _MOST_UNPACKED_BYTES = 256 << 20
 """About two hours of both devices. The pseudonym is in the first pages."""
 _MANIFESTS = (
     f"SELECT CAST(content AS BLOB) FROM bundle_files WHERE name = '{FILE_NAME}'",
-    "SELECT CAST(data AS BLOB) FROM events WHERE kind = 'job'",
+    "SELECT CAST(data AS BLOB) FROM events WHERE kind IN ('job', 'resumed')",
 )
 _BUNDLE_ID = re.compile(rb'"id\\?": ?\\?"([\w.-]+)')
 """In a job, the manifest is a string within JSON, so its quotes are escaped."""

@@ -9,21 +9,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from edge.affect import manifest
-from edge.affect.bundle import bundle_dir
+from edge.affect.bundle import IN_A_NAME, bundle_dir, owner_of
 from edge.config import Config
 from edge.errors import AffectdError, InputError
 from edge.recordings.export.folder import FILES
 from edge.recordings.session import Session
-from edge.recordings.session_format import SUFFIX
-from edge.study.ownership import UNNAMED, ownership
+from edge.recordings.session_format import NAME, SUFFIX, UNNAMED
+from edge.study.ownership import ownership
 from edge.study.progress import progress_path
 
-_IN_A_BUNDLES_NAME = 40
 _LOGS = ("-wal", "-shm", "-journal")
 _LOG_NAME = re.compile(rf"(.+)(?:{'|'.join(_LOGS)})(\.gz)?", re.IGNORECASE)
-_SESSION_NAME = re.compile(rf"(.+)_\d{{8}}T\d{{6}}Z_[0-9a-f]+-\d+{re.escape(SUFFIX)}(?:\.gz)?")
-# A crash while a bundle was being saved leaves it in a hidden folder, with a suffix.
-_BUNDLE_NAME = re.compile(r"\.?([\w-]+)-\d{8}-[0-9a-f]{6}(?:\.\w+)?")
 _RESULTS = (*FILES, "report.html")
 _FLOCK = struct.Struct("hhqqi4x")
 _OTHER_CASE = "its pseudonym differs in letter case"
@@ -39,7 +35,7 @@ class Traces:
         """Certainly this participant's."""
         self.unsure: dict[Path, str] = {}
         """What could hold something of theirs, or be someone else's, and why."""
-        self._pseudonym, self._stem = pseudonym, pseudonym[:_IN_A_BUNDLES_NAME]
+        self._pseudonym, self._stem = pseudonym, pseudonym[:IN_A_NAME]
         self._sessions: list[Path] = []
         if recordings:
             self._find_sessions(recordings)
@@ -75,11 +71,11 @@ class Traces:
         for path in self._files(folder, folder):
             main = path if found.get(path) else _main_file(path)
             # A file may have been renamed. Its name counts only if its content cannot be read.
-            held, named = found.get(main), _SESSION_NAME.fullmatch(main.name)
+            held, named = found.get(main), NAME.fullmatch(main.name.removesuffix(".gz"))
             owner = held.pseudonym if held else named[1] if named else ""
             if owner.lower() == self._pseudonym.lower():
                 self._claim(path, owner, self._pseudonym)
-            elif held and self._stem in map(_bundles_owner, held.bundles):
+            elif held and self._stem in map(owner_of, held.bundles):
                 self.unsure[path] = f"it is a session of {owner} that holds their personal bundle"
             elif owner == UNNAMED:
                 self.unsure[path] = "it has no pseudonym (affectd forget unnamed deletes all such)"
@@ -107,14 +103,14 @@ class Traces:
                     self.unsure[path] = f"it cannot be searched ({error.strerror})"
 
     def _find_bundles(self, folder: Path) -> None:
-        is_shared = len(self._pseudonym) >= _IN_A_BUNDLES_NAME
+        is_shared = len(self._pseudonym) >= IN_A_NAME
         fitted = {name for path in self._sessions if is_shared for name in _bundles_fitted(path)}
         for path in _listing(folder):
             name = _bundles_id(path)
-            if is_shared and _bundles_owner(name) == self._stem and name not in fitted:
+            if is_shared and owner_of(name) == self._stem and name not in fitted:
                 self.unsure[path] = "its name holds only the start of a pseudonym"
             else:
-                self._claim(path, _bundles_owner(name), self._stem)
+                self._claim(path, owner_of(name), self._stem)
 
 
 def _listing(folder: Path) -> list[Path]:
@@ -149,11 +145,6 @@ def _bundles_id(folder: Path) -> str:
         return str(json.loads((folder / manifest.FILE_NAME).read_bytes())["id"])
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return folder.name
-
-
-def _bundles_owner(name: str) -> str:
-    personal = _BUNDLE_NAME.fullmatch(name)
-    return personal[1] if personal else ""
 
 
 def _bundles_fitted(path: Path) -> list[str | None]:

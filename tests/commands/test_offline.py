@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -17,7 +18,7 @@ from edge.signals.extract import FEATURES
 from tests import live
 from tests.affect.test_bundle import rewrite_forest
 from tests.live import affectd
-from tests.support import engine_with, person, validate
+from tests.support import engine_with, person, shipped, validate
 
 
 def lines_of(result):
@@ -79,19 +80,27 @@ def write_session(path, engine):
     return path
 
 
-def test_a_strangers_session_runs_its_bundle_only_when_told_to(tmp_path):
+def test_a_strangers_session_replays_with_its_own_bundle(tmp_path):
+    folder = shutil.copytree(locate("demo"), tmp_path / "theirs")
+    rewrite_forest(folder, b"def score(input):\n    return 1.0")
+    session = write_session(tmp_path / "s.sqlite", engine_with(load_bundle(folder)))
+    shutil.rmtree(folder)
+    assert affectd("replay", session).returncode == 0
+
+
+def test_code_in_a_strangers_session_is_never_run(tmp_path):
     folder, proof = shutil.copytree(locate("demo"), tmp_path / "theirs"), tmp_path / "ran"
     rewrite_forest(folder, f"open({str(proof)!r}, 'w').close()\ndef score(x): return 1".encode())
-    engine = engine_with(load_bundle(folder), model={"path": str(folder)})
-    session = write_session(tmp_path / "s.sqlite", engine)
-    proof.unlink()
+    files = {path.name: path.read_bytes() for path in folder.glob("*.*")}
+    session = write_session(
+        tmp_path / "s.sqlite", engine_with(replace(shipped("demo"), files=files))
+    )
     refused = affectd("replay", session)
-    assert (refused.returncode, "--trust-bundle" in refused.stderr) == (2, True)
+    assert (refused.returncode, "is no forest" in refused.stderr) == (2, True)
     assert affectd("replay", session, "--model", "starter").returncode == 0
     assert affectd("features", session).returncode == 0
+    assert affectd("export", session, "--out", tmp_path / "out").returncode == 0
     assert not proof.exists()
-    assert affectd("replay", session, "--trust-bundle").returncode == 0
-    assert proof.exists()
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge import schemas
-from edge.daemon.gate import REMEMBERED_IDS, Gate
+from edge.daemon.gate import MOST_WAITING, REMEMBERED_IDS, Gate
 from edge.daemon.outbox import Outbox
 from edge.requests import VERBS, BadRequest, parse_request
 from tests.conftest import ROOT
@@ -72,8 +72,18 @@ def test_a_verb_acts_once_on_an_id_and_old_ids_are_forgotten():
     with pytest.raises(BadRequest, match="already carried out"):
         gate.admit("turn_end", b'{"id": 0}', 2)
     for n in range(1, REMEMBERED_IDS + 1):
-        gate.admit("turn_end", b'{"id": %d}' % n, 2 + n)
+        gate.note_served(gate.admit("turn_end", b'{"id": %d}' % n, 2 + n))
     assert gate.admit("turn_end", b'{"id": 0}', 9999).id == 0
+
+
+def test_a_backlog_of_one_verb_is_bounded_and_leaves_the_others_alone():
+    gate = Gate()
+    waiting = [gate.admit("turn_end", b"", time_s) for time_s in range(MOST_WAITING)]
+    with pytest.raises(BadRequest, match="are waiting"):
+        gate.admit("turn_end", b"", 9999)
+    assert gate.admit("session_end", b"", 9999)
+    gate.note_served(waiting[0])
+    assert gate.admit("turn_end", b"", 9999)
 
 
 def test_a_flood_of_one_verb_leaves_the_others_alone_and_passes():

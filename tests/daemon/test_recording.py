@@ -1,3 +1,4 @@
+import csv
 import json
 import random
 import resource
@@ -33,6 +34,14 @@ def replayed(path, *options):
     )
 
 
+def exported(path):
+    out = path.parent.with_name(f"export of {path.stem}")
+    result = live.affectd("export", path, "--out", out)
+    assert result.returncode == 0, result.stderr
+    tables = {p.stem: [*csv.DictReader(p.read_text().splitlines())] for p in out.glob("*.csv")}
+    return tables | {"bdf": out / "session.bdf"}
+
+
 def seconds_of_eeg(path):
     events = list(Session(path).events())
     assert not any(isinstance(event, Gap) for event in events)
@@ -60,16 +69,10 @@ def test_each_session_is_a_private_file_that_replays_exactly(lab):
     client.ask("session_end")
     assert daemon.stop() == 0
 
-    before, named, after = lab.sessions()
-    assert [path.name.split("_")[0] for path in (before, named, after)] == [
-        "unnamed",
-        "P07",
-        "unnamed",
-    ]
-    assert sorted(named.parent.iterdir()) == sorted([before, named, after])
+    (named,) = (lab.folder / "sessions").iterdir()
+    assert named.name.startswith("P07_")
     assert (stat.S_IMODE(named.stat().st_mode), Session(named).was_closed) == (0o600, True)
-    for path in (before, named, after):
-        assert replayed(path) == essence(Session(path).messages())
+    assert replayed(named) == essence(Session(named).messages())
 
     def estimates(messages):
         return [body for topic, body in messages if topic in ("affect", "response")]
@@ -125,16 +128,45 @@ def test_a_disk_in_trouble_is_reported_stops_nothing_and_loses_nothing(lab, trou
     assert replayed(lab.sessions()[0]) == essence(Session(lab.sessions()[0]).messages())
 
 
-def test_a_session_file_that_is_deleted_is_reported(lab):
+def test_after_its_folder_is_deleted_a_session_goes_on_in_a_new_file_and_run_fails(lab):
+    lab.devices()
     lab.record()
-    lab.daemon()
+    daemon = lab.daemon(shimmer__port="")
     client = lab.listener()
-    client.wait("health", timeout_s=live.START_S)
+    client.wait_online()
+    client.ask("session_start", pseudonym="P01", condition="neutral")
+    client.ask("topic", topic="pets")
+    client.ask("turn_end", text="One.")
+    client.next("affect", lambda affect: affect["end_s"] > 3)
     shutil.rmtree(lab.folder / "sessions")
     assert "deleted" in recording_is(client, "failed")["problem"]
-    client.ask("session_start", pseudonym="again")
-    recording_is(client, "on")
-    assert Session(lab.sessions()[0]).pseudonym == "again"
+    client.ask("turn_end", text="Two.")
+    assert "deleted" in recording_is(client, "on")["problem"]
+    last = client.next("affect")
+    assert (daemon.stop(), "what it held is lost" in daemon.output) == (1, True)
+
+    tables = exported(*lab.sessions())
+    (turn,) = tables["turns"]
+    assert (turn["turn_id"], turn["condition"], turn["topic"]) == ("2", "neutral", "pets")
+    assert (turn["text"], turn["response_text"]) == ("Two.", client.all("response")[-1]["text"])
+    assert float(tables["signals"][0]["time_s"]) > 1
+    assert [row["model"] for row in tables["windows"] if float(row["end_s"]) == last["end_s"]] == [
+        "demo"
+    ]
+
+
+def test_sessions_without_names_are_each_a_file_that_replays_exactly(lab):
+    lab.record()
+    daemon = lab.daemon()
+    client = lab.listener()
+    client.wait_online()
+    client.ask("turn_end", text="One.")
+    client.ask("session_end")
+    client.ask("turn_end", text="Two.")
+    assert daemon.stop() == 0
+    assert len(lab.sessions()) == 2
+    for path in lab.sessions():
+        assert replayed(path) == essence(Session(path).messages())
 
 
 def test_a_folder_that_can_never_work_stops_the_start(lab):

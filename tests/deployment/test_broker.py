@@ -213,6 +213,16 @@ def test_the_daemon_serves_with_the_installed_settings(broker):
     avatar.send("pi-1/request/turn_end")
     assert avatar.next("pi-1/response")["text"]
     assert avatar.next("pi-1/reply/turn_end")["ok"]
+    avatar.send("pi-1/request/turn_end", json.dumps({"text": "I am so sad that my dog died."}))
+    shown, why = avatar.next("pi-1/response"), {"valence": None}
+    assert (shown["state"], shown["why"], shown["dialog"]["intent"]) == (None, None, None)
+    assert avatar.next("pi-1/reply/turn_end")["ok"]
+    while why["valence"] is None:
+        why = operator.next("pi-1/explanation")["why"]
+    assert why["words"]["emotion"] == "sadness"
+    ctl = run(*affectd, "ctl", "--config", folder / "operator.toml", "turn_end", "text=I won!")
+    assert json.loads(ctl.stdout)["response"]["why"]["valence"] == "high"
+    assert avatar.next("pi-1/reply/turn_end")["ok"]
     avatar.send("pi-1/request/turn_end", " " * (MOST_BYTES + 1))
     assert "over the limit" in avatar.next("pi-1/reply/turn_end")["error"]
     ctl = run(*affectd, "ctl", "--config", folder / "operator.toml", "mark", "label=x")

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from edge.affect.bundle import load_bundle
+from edge.recordings import session as session_file
 from edge.recordings.session import Session
 from tests.daemon.test_recording import essence, replayed
 from tests.live import affectd
@@ -41,7 +42,7 @@ def test_a_session_of_version_1_opens_whole_and_replays_as_it_ran():
         "JobDone",
         "Reworded",
     }
-    recorded, again = essence(session.messages()), replayed(session.path, "--trust-bundle")
+    recorded, again = essence(session.messages()), replayed(session.path)
     assert [topic for topic, _ in again] == [topic for topic, _ in recorded]
     for (topic, now), (_, then) in zip(again, recorded, strict=True):
         if topic == "affect":
@@ -50,6 +51,13 @@ def test_a_session_of_version_1_opens_whole_and_replays_as_it_ran():
         elif topic in ("response", "expression"):
             assert now["id"] == then["id"]
     assert any(body.get("state") == "HALV" for _, body in recorded)
+
+
+def test_a_setting_that_is_younger_than_a_session_does_not_damage_it(monkeypatch):
+    before = Session(HERE / "session-v1.sqlite").settings
+    later = (*session_file._REPLAYED, "voice", "strap.address", "dialog.language")
+    monkeypatch.setattr(session_file, "_REPLAYED", later)
+    assert Session(HERE / "session-v1.sqlite").settings == before
 
 
 def test_a_session_of_version_1_exports(tmp_path):

@@ -1,4 +1,5 @@
 import functools
+import signal
 import stat
 import time
 
@@ -111,6 +112,7 @@ def test_the_command_calibrates_a_running_daemon_without_a_lost_sample(lab, coho
     )
     lab.settings |= {"eeg__port": lab.folder / "cyton", "shimmer__port": lab.folder / "shimmer3"}
     lab.record()
+    lab.mosquitto()
     lab.enter(live.start("emulate", "--link-dir", lab.folder, "--follow", **lab.settings))
     daemon = lab.daemon(model__path=base)
     client = lab.listener()
@@ -130,12 +132,16 @@ def test_the_command_calibrates_a_running_daemon_without_a_lost_sample(lab, coho
         0,
         0,
     ]
+    personal = client.all("info")[-1]["model"]["id"]
+    assert (lab.folder / "own" / personal).is_dir()
+    daemon.stop(signal.SIGKILL)
+    daemon = lab.daemon(model__path=base)
+    client.next("affect", lambda affect: affect["valence"]["reason"] == "warming_up", live.START_S)
+    assert client.next("affect", lambda affect: affect["state"])["model"]["id"] == personal
     assert daemon.stop() == 0
 
     (session,) = lab.sessions()
-    assert "--trust-bundle" in live.affectd("replay", session).stderr
-    assert replayed(session, "--trust-bundle") == essence(Session(session).messages())
-    assert live.affectd("replay", session, model__dir=lab.folder / "own").returncode == 0
+    assert replayed(session) == essence(Session(session).messages())
     trained = live.affectd(
         "train", session, "--out", lab.folder / "again", "--trees", 5, **lab.settings
     )

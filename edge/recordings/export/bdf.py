@@ -23,7 +23,9 @@ def export_bdf(file: IO[bytes], found: Survey, turns: Sequence[Turn]) -> None:
     record_s = _record_s([stream.rate_hz for stream in found.streams.values()])
     signals = [_Signal(found, signal, record_s) for signal in SIGNALS if signal in found.streams]
     events = list(_events(found, turns))
-    end_s = max(*(signal.end_s for signal in signals), *(e.onset_s for e in events), record_s)
+    end_s = max(
+        *(signal.end_s for signal in signals), *(e.onset_s + e.duration_s for e in events), record_s
+    )
     n_records = math.ceil(end_s / record_s - 1e-9)
     write_bdf(
         file,
@@ -49,6 +51,12 @@ def _events(found: Survey, turns: Sequence[Turn]) -> Iterator[Annotation]:
     # MNE drops an annotation that precedes the samples, as a session's condition does.
     for marker in map(marker_of, found.requests):
         yield Annotation(max(0.0, marker.time_s), 0.0, marker.label)
+    for resumed in found.resumptions:
+        start_s, end_s = (
+            max(0.0, s - found.origin_s) for s in (resumed.snapshot.time_s, resumed.time_s)
+        )
+        if end_s > start_s:
+            yield Annotation(start_s, end_s - start_s, "BAD_break")
     for turn in turns:
         if turn.response and turn.end_s is not None:
             yield Annotation(max(0.0, turn.end_s), 0.0, f"response/{turn.response.get('id')}")

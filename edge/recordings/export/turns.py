@@ -1,5 +1,7 @@
 """A session's turns: what the person said, and how the agent answered."""
 
+import itertools
+from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,18 +26,23 @@ def turns_of(found: Survey) -> list[Turn]:
     """Numbered as the engine numbers them."""
     turns: list[Turn] = []
     condition, topic = requests.SessionStart().condition, None
+    resumptions, numbers, is_open = deque(found.resumptions), itertools.count(1), False
     for request in found.requests:
+        while resumptions and resumptions[0].time_s - found.origin_s <= request.time_s:
+            numbers = itertools.count(resumptions.popleft().snapshot.conversation.turn_id + 1)
+            is_open = False
         match body := request.body:
             case requests.SessionStart() | requests.Condition():
                 condition = body.condition
             case requests.Topic():
                 topic = body.topic
             case requests.TurnStart():
-                turns.append(Turn(len(turns) + 1, request.time_s, condition, topic))
+                turns.append(Turn(next(numbers), request.time_s, condition, topic))
+                is_open = True
             case requests.TurnEnd():
-                if not turns or turns[-1].end_s is not None:
-                    turns.append(Turn(len(turns) + 1, None, condition, topic))
-                turn = turns[-1]
+                if not is_open:
+                    turns.append(Turn(next(numbers), None, condition, topic))
+                turn, is_open = turns[-1], False
                 # The condition that counts is the one under which the agent answers.
                 turn.end_s, turn.text, turn.condition = request.time_s, body.text, condition
     responses = {

@@ -1,35 +1,35 @@
 """windows.csv: for each hop, the estimate that was published and the features behind it."""
 
-import json
 import logging
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import IO, Any
+from functools import partial
+from typing import IO, Any, cast
 
-from edge import messages
+from edge import compose, messages
 from edge.affect import manifest
-from edge.affect.bundle import Bundle
-from edge.affect.recipe import Recipe
+from edge.affect.bundle import Bundle, bundle_from_files, parse_manifest
 from edge.affect.types import AXES
 from edge.config import Config
 from edge.engine import Engine, Hop
 from edge.errors import InputError
-from edge.events import Event
+from edge.events import Event, Resumed
 from edge.messages import Message
 from edge.recordings.export.csv_file import field, write_csv
-from edge.recordings.session import Session
-from edge.signals.extract import FEATURES, FEATURES_VERSION
+from edge.recordings.session import Session, with_bundles
+from edge.signals.extract import FEATURES
 from firmware_bridge.samples import SIGNALS
 
 log = logging.getLogger(__name__)
 
+_AXES = {f"{a}_{part}": f"{a}.{part}" for a in AXES for part in ("level", "p_high", "reason")}
+_WORDS = {
+    **{f"words_{axis}_p_high": f"modalities.words.{axis}" for axis in AXES},
+    **{f"words_{part}": f"modalities.words.{part}" for part in ("usable", "reason", "age_s")},
+}
 _PUBLISHED = {
-    **{
-        f"{axis}_{part}": f"{axis}.{part}"
-        for axis in AXES
-        for part in ("level", "p_high", "reason")
-    },
+    **_AXES,
     "state": "state",
     "baseline": "baseline",
     **{f"{s}_{axis}_p_high": f"modalities.{s}.{axis}" for s in SIGNALS for axis in AXES},
@@ -41,16 +41,28 @@ _HEADER = [
     *_PUBLISHED,
     *(f"{signal}_{part}" for signal in SIGNALS for part in ("usable", "reason")),
     *(name for signal in SIGNALS for name in FEATURES[signal]),
+    *_WORDS,
+    *(f"body_{name}" for name in _AXES),
+    "break_s",
 ]
 
 
 @dataclass(frozen=True, slots=True)
 class Window:
     hop: Hop
-    """Computed again, with no forests."""
+    """Computed again."""
     session: messages.Session | None
     published: dict[str, Any] | None
     """The hop's affect message, unless it was dropped."""
+    break_s: float = 0.0
+    """How long the daemon was away since the hop before."""
+
+    @property
+    def body(self) -> dict[str, Any] | None:
+        """The estimate without the words. Sessions of format 1 did not publish it."""
+        if self.published is None:
+            return None
+        return cast(dict[str, Any], self.published.get("body") or compose.body(self.hop.estimate))
 
 
 def export_windows(file: IO[str], session: Session) -> None:
@@ -59,13 +71,14 @@ def export_windows(file: IO[str], session: Session) -> None:
 
 def windows_of(session: Session, events: Iterable[Event]) -> Iterator[Window]:
     """Every hop of the session's `events`. Those before its first sample end at 0."""
-    # The session may be a stranger's, so its forests, which are code, stay out of the engine.
+    load = partial(_bundle, session)
     config = Config.model_validate(session.settings)
-    engine = Engine(config, Bundle("untrained", _recipe(session)), session.repertoire)
+    engine = Engine(config, load(session.bundle_files), session.repertoire)
     estimates = _estimates(session)
     published_s, published = -math.inf, None
-    state = None
-    for event in events:
+    state, break_s = None, 0.0
+    for event in with_bundles(events, load):
+        break_s += event.break_s if isinstance(event, Resumed) else 0.0
         for output in engine.feed(event):
             if isinstance(output, Message) and output.topic == "session":
                 state = output.body
@@ -74,10 +87,11 @@ def windows_of(session: Session, events: Iterable[Event]) -> Iterator[Window]:
             while published_s < output.end_s:
                 published_s, published = next(estimates, (math.inf, None))
             if published_s == output.end_s:
-                yield Window(output, state, published)
+                yield Window(output, state, published, break_s)
                 published_s = -math.inf
             else:
-                yield Window(output, state, None)
+                yield Window(output, state, None, break_s)
+            break_s = 0.0
 
 
 def _rows(session: Session) -> Iterator[list[object]]:
@@ -92,6 +106,9 @@ def _rows(session: Session) -> Iterator[list[object]]:
                 field(window.session, "topic"),
                 *(field(window.published, path) for path in _PUBLISHED.values()),
                 *_measured(window.hop),
+                *(field(window.published, path) for path in _WORDS.values()),
+                *(field(window.body, path) for path in _AXES.values()),
+                round(window.break_s, 3),
             ]
 
 
@@ -109,16 +126,12 @@ def _estimates(session: Session) -> Iterator[tuple[float, dict[str, Any] | None]
             yield end_s, payload
 
 
-def _recipe(session: Session) -> Recipe:
-    """Only this is needed of the manifest, so a session outlives a change of the features."""
+def _bundle(session: Session, files: Mapping[str, bytes]) -> Bundle:
+    """Forests that are refused must not keep the signals from their owner."""
+    where = f"in {session.path}"
+    stored = parse_manifest(files.get(manifest.FILE_NAME, b""), where)
     try:
-        fields = json.loads(session.bundle_files[manifest.FILE_NAME])
-        recipe, version = Recipe.model_validate(fields["recipe"]), fields["features_version"]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(
-            f"{session.path} has a bundle whose recipe cannot be read. Export it with the version "
-            "of affectd that recorded it."
-        ) from None
-    if version != FEATURES_VERSION:
-        log.warning("The features are by today's definitions, not those the session was run with.")
-    return recipe
+        return bundle_from_files(files, where)
+    except InputError as error:
+        log.warning("%s Its forests are left out.", error)
+        return Bundle(stored.id, stored.recipe)
