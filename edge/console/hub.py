@@ -1,6 +1,7 @@
 """What each kind of page is told, and what it may ask."""
 
 import asyncio
+import secrets
 import time
 
 from edge import requests
@@ -12,7 +13,7 @@ from edge.console.relay import Relay
 from edge.errors import AffectdError
 from edge.study import views
 from edge.study.remote import Fields
-from edge.study.state import Study
+from edge.study.state import Stage, Study
 
 # All that a participant's page learns of the daemon. The rest would give away the condition.
 _FOR_PARTICIPANTS = {
@@ -21,7 +22,7 @@ _FOR_PARTICIPANTS = {
     "response": ("text", "ssml"),
 }
 _PARTICIPANTS_VERBS = ("turn_start", "turn_end", "speech_start", "speech_end")
-_STUDYS_VERBS = ("session_start", "session_end", "condition", "topic")
+_STUDYS_VERBS = ("session_start", "session_end", "condition", "topic", "go_on")
 _BEAT_S = 0.5
 _DONE: Fields = {"ok": True, "error": None}
 
@@ -35,6 +36,9 @@ class Hub:
         self.peers: set[Peer] = set()
         self._floor: Peer | None = None
         """The one participant's page that speaks and may send. Any others only watch."""
+        self._talk = secrets.token_hex(8)
+        """New for each talk of a study, and each go at one. Unsent words belong to it."""
+        self._stage: Stage | None = None
         relay.listeners.append(self._pass_on)
         if study:
             study.on_change = self._refresh
@@ -67,6 +71,9 @@ class Hub:
 
     def _refresh(self) -> None:
         relay, study = self._relay, self._study
+        if study and study.stage == "ready" and self._stage != "ready":
+            self._talk = secrets.token_hex(8)
+        self._stage = study.stage if study else None
         for peer in self.peers:
             if peer.role == "operator":
                 link = {"daemon": relay.presence, "problem": relay.problem}
@@ -75,8 +82,8 @@ class Hub:
             else:
                 floor = "yours" if self._floor is peer else "taken" if self._floor else "free"
                 peer.show("link", {"ready": relay.presence == "online", "floor": floor})
-                address_of = self._pages.address_of
-                peer.show("study", views.for_participant(study, address_of) if study else None)
+                view = views.for_participant(study, self._pages.address_of) if study else None
+                peer.show("study", view and view | {"talk": self._talk})
 
     async def _answer(self, peer: Peer, call: Call) -> Fields:
         try:
@@ -95,7 +102,7 @@ class Hub:
         if call.verb not in requests.VERBS:
             raise AffectdError("There is no such verb.")
         fields = {key: value for key, value in call.fields.items() if key != "id"}
-        reply = await self._relay.ask(call.verb, fields)
+        reply = await self._ask(call, fields)
         if result := reply.get("calibration"):
             return reply | {"lines": [describe(axis, result[axis]) for axis in AXES]}
         return reply
@@ -114,17 +121,25 @@ class Hub:
             if study and study.stage != "talk" and call.verb.startswith("turn_"):
                 raise AffectdError("The conversation is not open now.")
             words = {"text": fields.get("text")} if call.verb == "turn_end" else {}
-            reply = await self._relay.ask(call.verb, words)
+            reply = await self._ask(call, words)
             return {"ok": reply["ok"], "error": reply["error"]}
         elif call.verb != "floor":
             raise AffectdError("This page may not ask that.")
         return _DONE
 
+    async def _ask(self, call: Call, fields: Fields) -> Fields:
+        """The daemon refuses it if another session has begun, which it is the first to know."""
+        if call.session is None:
+            raise AffectdError(self._relay.problem or "This page is out of date. Reload it.")
+        return await self._relay.ask(call.verb, fields | {"for_session": call.session})
+
 
 def _tell(peer: Peer, topic: str, body: Fields, age_s: float = 0.0) -> None:
     if topic.startswith("reply/"):
         return
-    if peer.role == "operator" or topic == "new_session":
+    if peer.role == "operator":
         peer.send(topic, body, age_s)
+    elif topic == "session":  # Even the moment of a change could give away the condition.
+        peer.show(topic, {"id": body["id"]})
     elif topic in _FOR_PARTICIPANTS:
         peer.send(topic, {key: body[key] for key in _FOR_PARTICIPANTS[topic]}, age_s)

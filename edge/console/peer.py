@@ -23,6 +23,8 @@ class Call(BaseModel):
     """Echoed in the result."""
     verb: str
     fields: Fields = {}
+    session: str | None = None
+    """The id of the session that the page was showing."""
 
 
 class Peer:

@@ -55,6 +55,11 @@ class Relay:
         return heard.body if heard else None
 
     @property
+    def session_id(self) -> str | None:
+        session = self.latest("session")
+        return session["id"] if session else None
+
+    @property
     def presence(self) -> Presence:
         status, health = self.latest("status"), self._latest.get("health")
         if not self._client.is_connected:
@@ -76,10 +81,11 @@ class Relay:
         return _ABSENCES.get(self.presence)
 
     def recap(self) -> list[Heard]:
-        """What a page that opens now needs, oldest first."""
+        """What a page that opens now needs: the session, and then its past, oldest first."""
         since_s = time.monotonic() - _HISTORY_S
         recent = [heard for heard in self._history if heard.at_s > since_s]
-        return recent + [heard for topic, heard in self._latest.items() if topic != "affect"]
+        latest = [heard for topic, heard in self._latest.items() if topic != "affect"]
+        return sorted(recent + latest, key=lambda heard: heard.topic != "session")
 
     async def ask(self, verb: str, fields: Fields) -> Fields:
         """The daemon's reply, or one of the same shape that says why there is none."""
@@ -117,11 +123,10 @@ class Relay:
             return None
 
     def _take(self, topic: str, body: Fields) -> None:
-        if self._begins_a_session(topic, body):
+        if topic == "session" and self.session_id not in (None, body["id"]):
             self._history.clear()
             for old in ("health", "affect", "expression", "response", "alert"):
                 self._latest.pop(old, None)
-            self._tell("new_session", {})
         if topic.startswith("reply/"):
             if (reply := self._replies.get(body["id"])) and not reply.done():
                 reply.set_result(body)
@@ -129,18 +134,5 @@ class Relay:
             heard = self._latest[topic] = Heard(time.monotonic(), topic, body)
             if topic == "affect":
                 self._history.append(heard)
-        self._tell(topic, body)
-
-    def _begins_a_session(self, topic: str, body: Fields) -> bool:
-        if topic in ("reply/session_start", "reply/session_end"):
-            return bool(body["ok"])
-        before = self.latest("session")  # The reply may have been missed, or there was a restart.
-        return (
-            topic == "session"
-            and before is not None
-            and any(before[key] != body[key] for key in ("boot_id", "pseudonym"))
-        )
-
-    def _tell(self, topic: str, body: Fields) -> None:
         for listener in self.listeners:
             listener(topic, body)

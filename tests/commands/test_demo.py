@@ -26,7 +26,7 @@ def test_the_demo_counts_down_and_talks_through_all_four_states_on_its_console(t
         printed = live.wait_until(
             lambda: re.search(r"console: (.*)\n", output.read_text()), live.START_S
         )
-        assert not printed[1].endswith(f":{Console().port}")
+        assert f":{Console().port}/" not in printed[1]
         console = stack.enter_context(Socket(printed[1], "operator"))
         assert (demo.popen.wait(live.START_S + 120), demo.output) == (0, "")
     said = output.read_text()

@@ -75,7 +75,9 @@ class Socket:
 
     def call(self, verb, /, **fields):
         n = next(self._numbers)
-        self.connection.send(json.dumps({"n": n, "verb": verb, "fields": fields}))
+        session = (self.all("session") or [{}])[-1].get("id")
+        call = {"n": n, "verb": verb, "fields": fields, "session": session}
+        self.connection.send(json.dumps(call))
         return live.wait_until(lambda: next((r for r in self.all("result") if r["n"] == n), None))
 
 
@@ -108,6 +110,7 @@ class Puppet:
 
     def __init__(self, listener, messages):
         self.messages = json.loads(json.dumps(messages)) | {"status": {"state": "online"}}
+        self.messages["alerts"] = {"standing": []}
         self.repeating = {"health", "affect", "expression"}
         self._listener, self._seq, self._stop = listener, itertools.count(), threading.Event()
 

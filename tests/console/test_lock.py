@@ -97,6 +97,17 @@ def test_the_operator_stays_in_through_a_reload_and_a_restart(browser, lab, pass
         enter(page, None)
 
 
+def test_an_address_that_is_pasted_into_an_open_console_is_used_up_too(browser):
+    with serve() as server, tab(browser, server.operator_address) as page:
+        enter(page, None)
+        page.goto(second := server.operator_address)
+        live.wait_until(lambda: server.operator_address != second)
+        page.goto(second)
+        expect(page.locator("#banners")).to_contain_text("Broker lost")
+        page.reload()
+        enter(page, None)
+
+
 def test_each_printed_address_works_once_and_is_followed_by_another(lab):
     console = lab.enter(live.start("console", console__port=live.free_port(), **lab.settings))
     first = operator_address(console)

@@ -1,5 +1,6 @@
 """The two pages in Chromium."""
 
+import json
 import re
 
 from playwright.sync_api import expect
@@ -56,26 +57,43 @@ def test_unknown_stale_and_lost_are_never_shown_as_current(browser, lab, puppet)
     expect(plane).to_contain_text("LOST")
 
 
-def test_text_stays_text_and_an_alert_stays_until_it_is_dismissed(browser, lab, puppet):
+def test_text_stays_text(browser, lab, puppet):
     server = lab.enter(serve(lab.port))
     page = lab.enter(tab(browser, server.operator_address))
     avatar = lab.enter(tab(browser, server.avatar_address))
     expect(avatar.locator("#words")).to_be_enabled()
-    puppet.say("session", topic=MARKUP, alerts=1)
+    puppet.say("session", topic=MARKUP)
     puppet.say("response", text=MARKUP)
     expect(page.locator("blockquote")).to_have_text(MARKUP)
     expect(page.locator("#response")).to_contain_text("high arousal and high valence")
     expect(avatar.locator("#caption")).to_have_text(MARKUP)
     assert page.locator("b").count() == avatar.locator("b").count() == 0
 
-    page.reload()
-    puppet.say("session", pseudonym="P02", alerts=0)
-    expect(page.locator("#pills")).to_contain_text("P02")
-    expect(page.locator("#alert")).to_be_visible()
-    page.get_by_role("button", name="I have attended").click()
-    expect(page.locator("#alert")).to_be_hidden()
-    puppet.say("alert", kind="self_harm", turn_id=2, pseudonym="P02", message="Go to them.")
-    expect(page.locator("#alert")).to_contain_text("Go to them.")
+    puppet.say("response", why=None)
+    expect(page.locator("#response")).to_contain_text("does not let this account")
+    alert = {"id": "a", "kind": "stop", "turn_id": 1, "pseudonym": "P01", "raised_at": 0.0}
+    puppet.say("alerts", standing=[alert | {"message": MARKUP}])
+    expect(page.locator("#alert")).to_contain_text(MARKUP)
+
+
+def test_a_break_and_the_state_of_the_recording_are_shown(browser, lab, puppet):
+    page = lab.enter(tab(browser, lab.enter(serve(lab.port)).operator_address))
+    banners = page.locator("#banners")
+    puppet.say("session", breaks=2, missed_s=11.2, recording="paused")
+    puppet.messages["health"]["recording"] |= {"state": "paused", "problem": "Start a session."}
+    expect(banners).to_contain_text("restarted 2 times in this session, which lacks 12 s")
+    expect(banners).to_contain_text("Recording paused Start a session.")
+    expect(page.locator("#pills li.warn", has_text="Recording paused")).to_be_visible()
+    puppet.messages["health"]["recording"] |= {"state": "on", "problem": "The file was moved."}
+    expect(banners).to_contain_text("Recording The file was moved.")
+
+    def reply(_client, _userdata, message):
+        request_id = json.loads(message.payload)["id"]
+        puppet.say("reply/baseline", id=request_id, ok=True, error=None, warning="Mind this.")
+
+    lab.ear.client.message_callback_add(lab.ear.prefix + "request/baseline", reply)
+    page.click("#baseline")
+    expect(page.locator("#calibration-result.warn")).to_contain_text("Mind this.")
 
 
 def test_both_pages_command_a_real_daemon(browser, lab):
@@ -112,10 +130,8 @@ def test_both_pages_command_a_real_daemon(browser, lab):
     press("Calibrate", re.compile("Arousal: not used.*unchanged", re.S), "#calibration-result")
 
     def turns():
-        texts = ((m.topic.rpartition("/")[2], m.payload.decode()) for m in asked)
-        return [
-            (verb, re.search('"text": (.*)}|$', text)[1]) for verb, text in texts if "turn" in verb
-        ]
+        calls = ((m.topic.rpartition("/")[2], json.loads(m.payload)) for m in asked)
+        return [(verb, fields.get("text")) for verb, fields in calls if "turn" in verb]
 
     avatar = lab.enter(tab(browser, f"http://127.0.0.1:{port}/avatar", RECOGNITION))
     avatar.locator("#words").press_sequentially("It is calm")
@@ -126,7 +142,7 @@ def test_both_pages_command_a_real_daemon(browser, lab):
     ear.wait("reply/speech_start")
     avatar.click("#push")
     live.wait_until(lambda: len(turns()) == 4)
-    assert turns()[1::2] == [("turn_end", '"It is calm"'), ("turn_end", '"spoken words"')]
+    assert turns()[1::2] == [("turn_end", "It is calm"), ("turn_end", "spoken words")]
     ear.wait("reply/speech_end")
 
     # Without the flag, the microphone is never opened.
@@ -136,5 +152,5 @@ def test_both_pages_command_a_real_daemon(browser, lab):
     avatar.evaluate("window.listened = false")
     avatar.click("#push")
     live.wait_until(lambda: len(turns()) == 6)
-    assert (turns()[-1], avatar.evaluate("listened")) == (("turn_end", "null"), False)
+    assert (turns()[-1], avatar.evaluate("listened")) == (("turn_end", None), False)
     press("End", "ended")

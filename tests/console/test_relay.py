@@ -10,7 +10,7 @@ def test_a_participant_learns_only_the_face_and_the_words(lab, puppet):
     server = lab.enter(serve(lab.port))
     early = lab.enter(Socket(server.address, "participant"))
     early.wait("link", ready=True)
-    puppet.say("alert", kind="self_harm", turn_id=1, pseudonym="P01", message="Attend.")
+    puppet.say("alert", id="a", kind="self_harm", turn_id=1, pseudonym="P01", message="Attend.")
     puppet.say("reply/mark", id=1, ok=True, error=None)
     puppet.say("response")
     early.wait("response")
@@ -22,6 +22,7 @@ def test_a_participant_learns_only_the_face_and_the_words(lab, puppet):
             ("hello", "speech_recognition"),
             ("link", "floor", "ready"),
             ("study",),
+            ("session", "id"),
             ("info", "blendshapes"),
             ("expression", "blendshapes", "head_tilt_deg", "transition_s", "valid_for_s"),
             ("response", "ssml", "text"),
@@ -52,7 +53,8 @@ def test_a_participant_may_send_only_turns_and_speech_and_from_one_page(lab, pup
     first.wait("link", floor="taken")
     assert second.call("speech_start")["ok"]
     live.wait_until(lambda: len(asked) == 2)
-    assert asked == [("turn_end", {"text": "Mine"}), ("speech_start", {})]
+    seen = {"for_session": puppet.messages["session"]["id"]}
+    assert asked == [("turn_end", {"text": "Mine"} | seen), ("speech_start", seen)]
 
 
 def test_rubbish_on_the_broker_is_left_out(lab, puppet):
@@ -76,8 +78,8 @@ def test_one_participants_estimates_are_not_shown_with_the_next(lab, puppet):
     puppet.say("response")
     operator.wait("response")
     assert lab.enter(Socket(server.operator_address, "operator")).wait("affect")
-    puppet.say("session", pseudonym="P02")
-    operator.wait("session", pseudonym="P02")
+    puppet.say("session", id="next")
+    operator.wait("session", id="next")
     later = lab.enter(Socket(server.operator_address, "operator"))
     later.wait("health")
     assert later.all("affect") == later.all("response") == []

@@ -20,6 +20,8 @@ let study = null;
 let refusal = null;
 let names = [];
 let shownScreen = null;
+// After a break in the link, another person may be sitting here.
+let isSessionKnown = false;
 let hush = () => {};
 // Of all open pages, one has the floor: it alone speaks and sends. A touch claims a free floor,
 // which also gives the browser the gesture that it wants before it will speak.
@@ -77,7 +79,10 @@ function draw() {
   showPicture($("picture"), scene);
   fill($("prompt"), scene?.text);
   $("picture-frame").hidden = !scene?.picture && !scene?.text;
-  turns.enable(section === "talk" && status?.ready && (!study || study.stage === "talk"));
+  const isCurrent = isSessionKnown && status?.ready;
+  $("talk").classList.toggle("unsure", !isCurrent);
+  if (isSessionKnown) turns.belongTo(`${link.session} ${study?.talk}`);
+  turns.enable(section === "talk" && isCurrent && (!study || study.stage === "talk"));
   if (section === "form") questionnaire.show(study);
   if (section !== "talk") hush();
   const screen = `${section} ${study?.screen}`;
@@ -99,21 +104,29 @@ function hear(topic, body, ageS) {
     status = body;
     if (wasTouched) claim();
   }
-  if (topic === "study") study = body;
-  if (topic === "new_session" || (topic === "study" && study && !TALKING.includes(study.stage))) {
-    fill($("caption"));
+  if (topic === "session") isSessionKnown = true;
+  if (topic === "study") {
+    if (body?.talk !== study?.talk || (body && !TALKING.includes(body.stage))) fill($("caption"));
+    study = body;
+    if (study?.stage === "over") {
+      kept.set("words", null);
+      questionnaire.clear();
+    }
   }
-  if (topic === "study" && ["welcome", "over"].includes(study?.stage)) {
-    turns.clear(); // Nothing of one participant is left for the next.
-    questionnaire.clear();
-  }
-  if (topic === "link" || topic === "study") draw();
+  if (["link", "session", "study"].includes(topic)) draw();
 }
 
 const link = new Link("participant", {
   onMessage: hear,
+  onSession({ id }) {
+    questionnaire.belongTo(id);
+    hush();
+    face.relax();
+    fill($("caption"));
+  },
   onClose() {
     status = null;
+    isSessionKnown = false;
     draw();
   },
   onRefusal(reason) {
@@ -129,5 +142,6 @@ $("go").onclick = () => {
 };
 addEventListener("click", claim);
 kept.set("reload", null); // The console's key, if it was in this tab before.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 addEventListener("hashchange", () => location.reload());
 link.connect(location.hash.slice(1).toLowerCase());

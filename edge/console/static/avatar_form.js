@@ -1,14 +1,15 @@
-// A questionnaire. What is ticked survives a reload until the study has moved on.
+// A questionnaire. What is ticked survives a reload until the study or the session has moved on.
 
 import { $, fill, kept, scale } from "./dom.js";
 
 export class Questionnaire {
   #view = null;
+  #owner = kept.get("answers")?.owner ?? null;
   #mayLeaveBlank = false;
 
   constructor(ask) {
     $("form").onchange = (event) => {
-      kept.set("answers", { form: this.#view.form, values: this.#values() });
+      kept.set("answers", { owner: this.#owner, value: { form: this.#view.form, values: this.#values() } });
       event.target.closest("fieldset").classList.remove("blank");
       this.#say("", false);
     };
@@ -21,11 +22,18 @@ export class Questionnaire {
         this.#say(`${blank.length} of the questions above ${blank.length > 1 ? "have" : "has"} no answer.`, true);
       } else if (!$("submit").disabled) {
         $("submit").disabled = true;
+        const owner = this.#owner;
         const result = await ask("answers", { form: this.#view.form, values });
         $("submit").disabled = false;
-        if (!result.ok) this.#say(`Not saved yet. ${result.error}`, this.#mayLeaveBlank);
+        if (!result.ok && owner === this.#owner) this.#say(`Not saved yet. ${result.error}`, this.#mayLeaveBlank);
       }
     };
+  }
+
+  belongTo(session) {
+    this.#owner = session;
+    this.#view = null;
+    kept.of("answers", session);
   }
 
   show(view) {
@@ -36,7 +44,7 @@ export class Questionnaire {
     showPicture($("form-picture"), view);
     // An item's id could be the name of one of the form's own properties, so they go by number.
     $("items").replaceChildren(...view.items.map((item, n) => scale(`item-${n}`, item, view.points)));
-    const draft = kept.get("answers");
+    const draft = kept.of("answers", this.#owner);
     if (draft?.form === view.form) {
       view.items.forEach(({ id }, n) => ($("form").elements[`item-${n}`].value = draft.values[id]));
     }

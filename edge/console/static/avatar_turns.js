@@ -28,15 +28,15 @@ export class Turns {
   #isInTurn = false;
   #isSending = false;
   #stopListening = null;
+  #owner = null;
 
   /** `onStart` is called when the person begins, so that the agent can fall silent. */
   constructor(ask, onStart) {
     this.#ask = ask;
     this.#onStart = onStart;
     const [words, push] = [$("words"), $("push")];
-    words.value = kept.get("words") ?? "";
     words.oninput = () => {
-      kept.set("words", words.value);
+      this.#keepWords();
       this.#start();
     };
     $("turn").onsubmit = (event) => {
@@ -62,14 +62,24 @@ export class Turns {
     this.#lift();
   }
 
-  clear() {
-    this.#setWords("");
+  /** Words, typed or spoken, are only ever shown to and sent for the owner that they began with. */
+  belongTo(owner) {
+    if (owner === this.#owner) return;
+    this.#owner = owner;
+    this.#isInTurn = this.#isSending = false;
+    this.#lift();
+    $("words").replaceWith(Object.assign($("words").cloneNode(), { oninput: $("words").oninput })); // Undo holds words too.
+    $("words").value = kept.of("words", owner) ?? "";
     $("turn-error").textContent = "";
   }
 
   #setWords(text) {
     $("words").value = text;
-    kept.set("words", text || null);
+    this.#keepWords();
+  }
+
+  #keepWords() {
+    kept.set("words", { owner: this.#owner, value: $("words").value });
   }
 
   #start() {
@@ -79,9 +89,12 @@ export class Turns {
     this.#ask("turn_start");
   }
 
-  async #end(text) {
+  /** Resolves to whether the daemon has the words, or to null if their owner has gone meanwhile. */
+  async #end(text, owner) {
+    if (owner !== this.#owner) return null;
     this.#isInTurn = false;
     const result = await this.#ask("turn_end", { text });
+    if (owner !== this.#owner) return null;
     $("turn-error").textContent = result.ok ? "" : "That did not get through. Please try again.";
     return result.ok;
   }
@@ -92,10 +105,9 @@ export class Turns {
     if (!text.trim() || this.#isSending) return;
     this.#isSending = true;
     this.#start();
-    if ((await this.#end(text.trim())) && $("words").value.startsWith(text)) {
-      this.#setWords($("words").value.slice(text.length));
-    }
-    this.#isSending = false;
+    const isSent = await this.#end(text.trim(), this.#owner);
+    if (isSent && $("words").value.startsWith(text)) this.#setWords($("words").value.slice(text.length));
+    if (isSent !== null) this.#isSending = false;
   }
 
   #press() {
@@ -116,8 +128,10 @@ export class Turns {
 
   async #release() {
     if (!this.#stopListening) return;
+    const owner = this.#owner;
     const words = await this.#lift();
     // No text means speech without a transcript; "" would mean silence.
-    if (!(await this.#end(words || undefined)) && words) this.#setWords(`${$("words").value} ${words}`.trim());
+    const isSent = await this.#end(words || undefined, owner);
+    if (isSent === false && words) this.#setWords(`${$("words").value} ${words}`.trim());
   }
 }

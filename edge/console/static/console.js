@@ -1,11 +1,12 @@
 // The operator's console: joins the socket to the panels.
 
+import { drawAlerts, wireAlerts } from "./console_alerts.js";
 import { drawEstimate } from "./console_charts.js";
-import { clearResults, drawControls, wireControls } from "./console_controls.js";
+import { drawControls, forgetControls, wireControls } from "./console_controls.js";
 import { Lock } from "./console_lock.js";
 import { drawSensors } from "./console_sensors.js";
 import { State } from "./console_state.js";
-import { Alerts, drawStatus } from "./console_status.js";
+import { drawStatus } from "./console_status.js";
 import { ago, capital, percent, plain, reasonFor } from "./console_words.js";
 import { $, fill, html } from "./dom.js";
 import { Face } from "./face.js";
@@ -14,7 +15,6 @@ import { Link } from "./link.js";
 const DRAW_MS = 250;
 
 const state = new State();
-const alerts = new Alerts();
 const face = new Face($("face"));
 let shownExpression = null;
 
@@ -38,7 +38,7 @@ function drawAgent() {
 }
 
 function draw() {
-  alerts.draw();
+  drawAlerts(state);
   drawStatus(state);
   drawEstimate(state);
   drawAgent();
@@ -49,16 +49,20 @@ function draw() {
 const link = new Link("operator", {
   onMessage(topic, body, ageS) {
     state.hear(topic, body, ageS);
-    alerts.hear(topic, body, ageS);
     if (topic === "hello") lock.open(body.key);
-    if (topic === "new_session") clearResults();
-    if (topic === "study") drawControls(state);
+    if (topic === "alerts") drawAlerts(state); // A hidden tab's timers are slow.
+    if (topic === "study" || topic === "session") drawControls(state);
+  },
+  onSession(next) {
+    state.forgetSession();
+    forgetControls(link.session, next);
   },
   onClose: () => state.lose(),
-  onRefusal: (reason) => lock.close(reason),
+  onRefusal: (reason) => lock.refuse(reason),
 });
 const lock = new Lock(link);
 
+wireAlerts(link);
 wireControls(link, state);
 draw();
 setInterval(draw, DRAW_MS);

@@ -23,16 +23,27 @@ const SURE = {
   end: "End the session before the study is finished? The same command resumes it later.",
 };
 
-function report(place, { ok, error }, words) {
-  $(place).className = `result ${ok ? "good" : "error"}`;
-  $(place).textContent = ok ? words : `Refused: ${error}`;
+// The session that this page's own Start or End has ended. The reply may come before the next one.
+let ended = null;
+
+function report(place, { ok, error, warning }, words) {
+  $(place).className = `result ${ok ? (warning ? "warn" : "good") : "error"}`;
+  $(place).textContent = ok ? [words, warning].filter(Boolean).join("\n") : `Refused: ${error}`;
 }
 
 export function wireControls(link, state) {
-  async function ask(place, verb, fields, words) {
+  /** Resolves to null if the session has changed meanwhile: the result is not this person's. */
+  async function call(verb, fields) {
+    const session = link.session;
     const result = await link.call(verb, fields);
-    report(place, result, words);
-    return result.ok;
+    const hasEnded = result.ok && verb.startsWith("session_");
+    if (hasEnded) ended = session;
+    return hasEnded || session === link.session ? result : null;
+  }
+  async function ask(place, verb, fields, words) {
+    const result = await call(verb, fields);
+    if (result) report(place, result, words);
+    return result?.ok;
   }
   const inSession = (...request) => ask("controls-result", ...request);
   const onSubmit = (id, action) => $(id).addEventListener("submit", (event) => (event.preventDefault(), action(event.target)));
@@ -41,11 +52,13 @@ export function wireControls(link, state) {
     return !name || confirm(`End the session of ${name}? Their baseline and calibration end with it.`);
   };
 
+  fill($("first-condition"), [...$("condition").options].slice(1).map((option) => option.cloneNode(true)));
   onSubmit("session-form", async (form) => {
-    const fields = { pseudonym: $("pseudonym").value.trim() || null, condition: $("condition").value };
+    const fields = { pseudonym: $("pseudonym").value.trim() || null, condition: $("first-condition").value };
     if (mayEnd() && (await inSession("session_start", fields, "The session has begun."))) form.reset();
   });
   $("session-end").onclick = () => mayEnd() && inSession("session_end", {}, "The session has ended.");
+  $("go-on").onclick = () => inSession("go_on", {}, "The agent goes on.");
   onSubmit("topic-form", async (form) => {
     if (await inSession("topic", { topic: $("topic").value.trim() || null }, "The topic is set.")) form.reset();
   });
@@ -71,7 +84,8 @@ export function wireControls(link, state) {
   async function calibrate(force) {
     report("calibration-result", { ok: true }, "Fitting…");
     $("calibrate").disabled = $("calibrate-anyway").hidden = true;
-    const result = await link.call("calibrate", { force });
+    const result = await call("calibrate", { force });
+    if (!result) return;
     const { bundle, arousal, valence } = result.calibration ?? {};
     const outcome = bundle ? `Now using ${bundle}, until the session ends.` : "The bundle is unchanged.";
     report("calibration-result", result, [...(result.lines ?? []), outcome].join("\n"));
@@ -92,8 +106,12 @@ export function wireControls(link, state) {
   }
 }
 
-export function clearResults() {
-  for (const id of ["controls-result", "calibration-result"]) $(id).textContent = "";
+export function forgetControls(lastId, next) {
+  if (next.pseudonym) $("session-form").reset(); // It is about the next person, so it outlasts an End.
+  for (const id of ["topic-form", "mark-form", "rating-form"]) $(id).reset();
+  for (const id of ["calibration-result", "study-result"]) fill($(id));
+  if (lastId !== ended) fill($("controls-result"));
+  $("calibrate").disabled = false;
   $("calibrate-anyway").hidden = true;
 }
 

@@ -22,7 +22,7 @@ export class Lock {
     addEventListener("pagehide", () => {
       kept.set("reload", this.#key ? { key: this.#key, atMs: Date.now() } : null);
       link.close();
-      this.close("");
+      this.#close("");
     });
     addEventListener("pageshow", (event) => event.persisted && location.reload());
     addEventListener("hashchange", () => this.#enter(this.#key));
@@ -39,7 +39,13 @@ export class Lock {
     $("app").hidden = false;
   }
 
-  close(reason) {
+  /** A tab that is in stays in, if it was only given an address that is used up. */
+  refuse(reason) {
+    if (this.#key && this.#key !== this.#link.key) this.#link.connect(this.#key);
+    else this.#close(reason);
+  }
+
+  #close(reason) {
     this.#key = this.#link.key = "";
     $("app").hidden = true;
     $("login").hidden = false;
@@ -52,6 +58,6 @@ export class Lock {
     const invitation = location.hash.slice(1);
     history.replaceState(null, "", "/");
     this.#key = key;
-    this.#link.connect(key || invitation);
+    this.#link.connect(invitation || key); // Always used up, as the history now has it.
   }
 }

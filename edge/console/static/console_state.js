@@ -16,14 +16,19 @@ export class State {
   hear(topic, body, ageS) {
     const heard = { atS: nowS() - ageS, body };
     this.isLinked = true;
-    if (topic === "hello") this.#latest.clear();
-    if (topic === "hello" || topic === "new_session") {
+    if (topic === "hello") {
       this.history = [];
-      for (const old of ["health", "affect", "expression", "response"]) this.#latest.delete(old);
+      // A server that has not reached the daemon does not know that the alerts still stand.
+      this.#latest = new Map([...this.#latest].filter(([old]) => old === "alerts"));
     }
     this.#latest.set(topic, heard);
     if (topic === "affect") this.history.push(heard);
     while (this.history.length && this.history[0].atS < nowS() - HISTORY_S) this.history.shift();
+  }
+
+  forgetSession() {
+    this.history = [];
+    for (const old of ["health", "affect", "expression", "response"]) this.#latest.delete(old);
   }
 
   lose() {

@@ -2,7 +2,7 @@
 
 import { DEVICES, describeBaseline } from "./console_sensors.js";
 import { capital, plain } from "./console_words.js";
-import { $, fill, html, kept } from "./dom.js";
+import { $, fill, html } from "./dom.js";
 
 const ABSENCES = {
   no_link: "No connection",
@@ -12,7 +12,7 @@ const ABSENCES = {
   lost: "Daemon lost",
   silent: "Daemon silent",
 };
-const RECORDING = { on: ["good", "● Recording"], off: ["warn", "Not recording"] };
+const RECORDING = { on: ["good", "● Recording"], off: ["warn", "Not recording"], paused: ["warn", "Recording paused"] };
 
 function absence(state) {
   if (state.presence === "starting") {
@@ -27,6 +27,10 @@ function absence(state) {
   return state.hasFailed && ["bad", ABSENCES.no_link, "This page cannot reach the console's server, and keeps trying. Nothing below is current."];
 }
 
+function breaks({ breaks: count, missed_s: missedS }) {
+  return `The daemon restarted ${count > 1 ? `${count} times` : "once"} in this session, which lacks ${Math.ceil(missedS)} s.`;
+}
+
 function banners(state) {
   const [health, session, model] = [state.current("health"), state.current("session"), state.last("info")?.model];
   const { state: recording, problem, dropped_events: dropped } = health?.recording ?? {};
@@ -34,9 +38,12 @@ function banners(state) {
   return [
     !state.isLive && absence(state),
     ["stalled", "failed"].includes(recording) && ["bad", `Recording ${recording}`, problem],
+    recording === "paused" && ["warn", "Recording paused", problem],
+    recording === "on" && problem && ["warn", "Recording", problem],
     dropped > 0 && ["bad", "Data lost", `${dropped} events of this session could not be recorded.`],
     ...lost.map(([name, device]) => ["bad", `${DEVICES[name]} lost`, device.problem ?? "No samples are arriving."]),
     state.isLive && !state.current("affect") && state.absence("affect") === "Stale" && ["warn", "Stale", "The daemon has stopped sending estimates."],
+    session?.breaks > 0 && ["warn", "Resumed", breaks(session)],
     session?.override && ["warn", "Override", `The agent acts on ${session.override}, whatever is estimated.`],
     model?.synthetic && ["simulated", "Simulated", `The bundle “${model.id}” knows only simulated people. Its estimates say nothing about a real person.`],
   ].filter(Boolean);
@@ -54,38 +61,6 @@ function pills(state) {
     RECORDING[session.recording] ?? ["bad", `Recording ${plain(session.recording)}`],
     ["good", "Live"],
   ].filter(Boolean);
-}
-
-/** An alert stays until the operator dismisses it, through a reload or a new session too. */
-export class Alerts {
-  #waiting = kept.get("alert");
-  #seen = kept.get("alerts seen");
-
-  constructor() {
-    $("attended").onclick = () => this.#keep(null);
-  }
-
-  hear(topic, body, ageS) {
-    if (topic === "alert" && (ageS === 0 || this.#waiting)) this.#keep(body.message);
-    if (topic !== "session") return;
-    const seen = `${body.boot_id} ${body.pseudonym} ${body.alerts}`;
-    if (body.alerts && seen !== this.#seen) this.#keep(this.#waiting ?? "They may have spoken of self-harm in this session.");
-    this.#seen = seen;
-    kept.set("alerts seen", seen);
-  }
-
-  draw() {
-    $("alert").hidden = !this.#waiting;
-    fill($("alert-text"), this.#waiting);
-    const title = this.#waiting ? "ALERT: attend to the participant" : "affectd console";
-    if (document.title !== title) document.title = title;
-  }
-
-  #keep(message) {
-    this.#waiting = message;
-    kept.set("alert", message);
-    this.draw();
-  }
 }
 
 export function drawStatus(state) {

@@ -56,4 +56,9 @@ export const kept = {
       else sessionStorage.setItem(name, JSON.stringify(value));
     } catch {}
   },
+  /** What was set as {owner, value}. Another owner's is deleted. */
+  of(name, owner) {
+    if (this.get(name)?.owner !== owner) this.set(name, null);
+    return this.get(name)?.value ?? null;
+  },
 };

@@ -8,6 +8,8 @@ const NO_LINK = { ok: false, error: "This page has lost its connection. Try agai
 export class Link {
   isOpen = false;
   key = "";
+  /** The id of the last session that this page was told of. Every call carries it. */
+  session = null;
   #role;
   #handlers;
   #socket = null;
@@ -15,7 +17,10 @@ export class Link {
   #count = 0;
   #timer;
 
-  /** Handlers: onMessage(topic, body, ageS), onClose(), and onRefusal(reason), which ends the tries. */
+  /**
+   * Handlers: onMessage(topic, body, ageS), onClose(), onRefusal(reason), which ends the tries, and
+   * onSession(session), when its id differs. What that one calls still goes to the last session.
+   */
   constructor(role, handlers) {
     this.#role = role;
     this.#handlers = handlers;
@@ -37,13 +42,17 @@ export class Link {
     if (!this.isOpen) return Promise.resolve(NO_LINK);
     const n = ++this.#count;
     const wellFormed = (_, value) => (typeof value === "string" ? (value.toWellFormed?.() ?? value) : value);
-    this.#socket.send(JSON.stringify({ n, verb, fields }, wellFormed));
+    this.#socket.send(JSON.stringify({ n, verb, fields, session: this.session }, wellFormed));
     return new Promise((resolve) => this.#calls.set(n, resolve));
   }
 
   #hear({ topic, body, age_s: ageS }) {
     this.isOpen = true;
     this.#after(QUIET_MS, () => this.#lose(null));
+    if (topic === "session" && body.id !== this.session) {
+      this.#handlers.onSession(body);
+      this.session = body.id;
+    }
     if (topic === "result") {
       this.#calls.get(body.n)?.(body);
       this.#calls.delete(body.n);
