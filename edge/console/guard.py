@@ -12,7 +12,6 @@ import hmac
 import ipaddress
 import re
 import secrets
-import socket
 import time
 from collections import deque
 from collections.abc import Callable
@@ -61,10 +60,6 @@ class Guard:
         self.invitation = None if password else secrets.token_hex(12)
         self.on_invitation: Callable[[], None] = lambda: None
         self._keys = {"operator": password, "participant": self.participant_key}
-        self._names = {"localhost"}
-        if not ipaddress.ip_address(console.bind).is_loopback:
-            own = socket.gethostname().lower()
-            self._names |= {own, f"{own}.local"}
         self._guesses: dict[tuple[str, Role], Allowance] = {}
 
     def refusal(self, headers: Headers, *, is_socket: bool) -> str | None:
@@ -109,7 +104,7 @@ class Guard:
         try:
             ipaddress.ip_address(name)
         except ValueError:
-            return name in self._names or (self.scheme == "https" and bool(self.participant_key))
+            return name == "localhost" or (self.scheme == "https" and bool(self.participant_key))
         return True
 
 
