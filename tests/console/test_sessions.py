@@ -186,7 +186,7 @@ def test_alerts_stand_on_every_console_until_one_acknowledges_them(browser, room
     room.lab.daemon()
     expect(other.locator("#pills")).to_contain_text("Live", timeout=120_000)
     other.locator(".alert.self_harm button").click()
-    expect(console.locator(".alert")).to_have_class("alert stop")
+    expect(console.locator(".alert")).to_have_class(["alert stop"])
     console.locator(".alert button").click()
     expect(other.locator("#alert")).to_be_hidden()
 
@@ -212,3 +212,21 @@ def test_unsent_words_stay_in_their_talk_of_a_study(browser, lab):
     page.keyboard.press("Enter")
     expect(console.locator("#held")).to_contain_text("The study's buttons")
     expect(console.locator("#go-on")).to_be_hidden()
+
+
+def test_ticks_stay_in_their_session(browser, lab):
+    lab.record()
+    lab.daemon()
+    write_protocol(lab.folder)
+    study, address = start_study(lab)
+    console = lab.enter(tab(browser, operator_address(study)))
+    page = lab.enter(tab(browser, f"{address}/avatar"))
+    page.get_by_role("button", name="Begin").click(timeout=live.START_S * 1000)
+    page.get_by_role("button", name="Continue").click()
+    console.get_by_role("button", name="End the talk").click()
+    page.check("input[name=item-0][value='2']")
+    page.reload()
+    expect(page.locator("#items :checked")).to_have_count(1)
+    assert lab.listener().ask("session_start", pseudonym="P02")["ok"]
+    expect(page.locator("#items :checked")).to_have_count(0)
+    assert page.evaluate("sessionStorage.answers") is None
