@@ -64,6 +64,8 @@ def run(args: argparse.Namespace) -> int:
         return 0
     still_open = "" if study.stage == "over" else " The daemon's session was not ended."
     print(f"{args.participant} has not finished.{still_open} The same command resumes the study.")
+    if any(record.verb == "questionnaire" for record in study.progress.unsynced):
+        print("Some answers may not be in a session yet. The same command delivers them.")
     return 1
 
 

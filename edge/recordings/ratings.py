@@ -17,12 +17,14 @@ class RatedSpan:
     topic: str | None
     arousal: float | None
     valence: float | None
+    attempt: str | None = None
 
 
 def rated_spans(asked: Sequence[Request]) -> Iterator[RatedSpan]:
     """`asked` are in order, with times from the first sample."""
     topics = [(r.time_s, r.body.topic) for r in asked if isinstance(r.body, requests.Topic)]
     since_s = 0.0
+    ends_s: dict[str | None, float] = {}
     for request in asked:
         match body := request.body:
             case requests.Topic(topic=str()) | requests.Baseline():
@@ -31,8 +33,11 @@ def rated_spans(asked: Sequence[Request]) -> Iterator[RatedSpan]:
                 start_s, end_s = body.span_s(request.time_s, since_s)
                 start_s = max(0.0, start_s)
                 end_s = max(start_s, end_s)
-                topic = _topic(topics, start_s, end_s)
-                yield RatedSpan(request.time_s, start_s, end_s, topic, body.arousal, body.valence)
+                about = _topic(topics, start_s, end_s), body.arousal, body.valence, body.attempt
+                # After a crash, a study sends again what may not have reached the disk.
+                if not (body.attempt and start_s < ends_s.get(body.attempt, 0.0)):
+                    yield RatedSpan(request.time_s, start_s, end_s, *about)
+                ends_s[body.attempt] = end_s
                 since_s = request.time_s
 
 

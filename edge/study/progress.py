@@ -1,5 +1,6 @@
 """How far a participant has come, kept so that neither a crash nor a power cut loses it."""
 
+import contextlib
 import logging
 import secrets
 from pathlib import Path
@@ -14,7 +15,7 @@ from edge.text_file import read_text
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def progress_path(pseudonym: str, protocol_name: str) -> Path:
@@ -22,7 +23,7 @@ def progress_path(pseudonym: str, protocol_name: str) -> Path:
     return state_dir() / "progress" / f"{pseudonym}.{protocol_name}.json"
 
 
-def _new_id() -> str:
+def new_id() -> str:
     return secrets.token_hex(8)
 
 
@@ -30,35 +31,67 @@ class _Versioned(BaseModel):
     format_version: int
 
 
+class Record(BaseModel):
+    """A request that must reach the daemon's disk."""
+
+    id: str = Field(default_factory=new_id)
+    verb: str
+    fields: Fields
+    talk: tuple[float, float] | None = None
+    """The span of a rating, as in Progress."""
+    session_id: str | None = None
+    """That of the session in which the span lies."""
+
+
+class Noticed(BaseModel):
+    """What the study has already been held for."""
+
+    session_id: str | None = None
+    alerts: int = 0
+    is_agent_held: bool = False
+
+
 class Progress(BaseModel):
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     steps: list[str]
     """The participant's order. Progress through another order would mean nothing."""
+    run: str | None = None
+    """None until the plan is among the records."""
     position: int = Field(default=0, ge=0)
-    attempt: str = Field(default_factory=_new_id)
-    """Names this go at the step in its requests, so that one that is sent again acts once."""
+    attempt: str = Field(default_factory=new_id)
+    """Names this go at a talk and its questions, or at the questions about an agent."""
+    attempts: dict[int, str | None] = {}
+    """By position, the last that was recorded, for a repeat to set aside."""
     skipped: list[int] = []
     finished: bool = False
     held: str | None = None
     """Why the operator must say how to go on."""
-    alerts: int = 0
-    """Those of the session that have already held the study."""
-    boot_id: str | None = None
-    """That of the daemon in whose session the baseline and the talk are."""
+    noticed: Noticed = Noticed()
+    session_id: str | None = None
+    """That of the daemon's session in which the baseline and the talk are."""
     has_baseline: bool = False
     talk: tuple[float, float] | None = None
     """When the talk that is to be rated began and ended, in Unix seconds."""
     answers: dict[str, int | None] | None = None
-    """Given, and not yet accepted by the daemon."""
-    unsynced: list[Fields] = []
-    """Questionnaires that the daemon accepted, and may not have on its disk yet."""
+    """Those that version 1 had not yet made a questionnaire of."""
+    unsynced: list[Record] = []
+    """In order, all that the daemon may not have on its disk yet."""
 
     def move_to(self, position: int) -> None:
-        self.position, self.attempt = position, _new_id()
+        self.position, self.attempt = position, new_id()
         self.talk = self.answers = None
 
     def save(self, path: Path) -> None:
         write_privately(path, self.model_dump_json(indent=1).encode() + b"\n")
+
+
+class _Version1(BaseModel, extra="allow"):
+    unsynced: list[Fields] = []
+
+    def upgraded(self) -> Progress:
+        records = [Record(verb="questionnaire", fields=fields) for fields in self.unsynced]
+        changed = {"format_version": FORMAT_VERSION, "unsynced": records}
+        return Progress.model_validate(self.model_dump() | changed)
 
 
 def load_progress(path: Path) -> Progress:
@@ -69,6 +102,8 @@ def load_progress(path: Path) -> Progress:
                 f"{path} has progress format {version}, and this affectd reads up to "
                 f"{FORMAT_VERSION}. Upgrade affectd."
             )
+        if version == 1:
+            return _Version1.model_validate_json(text).upgraded()
         return Progress.model_validate_json(text)
     except ValidationError:
         raise InputError(f"{path} is damaged. Add --restart to begin again.") from None
@@ -82,6 +117,9 @@ class Store:
         self.problem: str | None = None
         is_new = restart or not path.exists()
         self.progress = Progress(steps=steps) if is_new else load_progress(path)
+        if restart:
+            with contextlib.suppress(InputError):  # Restarting is the cure for a damaged file.
+                self.progress.unsynced = load_progress(path).unsynced
         if self.progress.finished:
             raise InputError(
                 "This participant has finished this protocol. Use another pseudonym, or add "

@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import Callable
 
+from edge.study.progress import Noticed
 from edge.study.remote import Fields, Remote
 from edge.study.sitting import Interrupted, Sitting
 from edge.study.state import Stage, Study
@@ -18,6 +19,7 @@ _RETRY_S = 1.0
 _SLOWEST_WORDS_PER_S = 1.2
 _STOPPED = "The participant asked to stop. Talk with them before you go on."
 _ALERTED = "The participant may have spoken of self-harm. Attend to them before you go on."
+_ENDING = "The study ends once all is saved. End early again leaves that to the same command."
 
 
 class _Ordered(Exception):
@@ -27,42 +29,51 @@ class _Ordered(Exception):
 class Runner:
     def __init__(self, study: Study, daemon: Remote) -> None:
         self._study, self._daemon = study, daemon
-        self._store, self._progress = study.store, study.progress
+        self._store, self._progress, self._ledger = study.store, study.progress, study.ledger
         self._sitting = Sitting(daemon, study.protocol, study.pseudonym, study.store)
         self._refusal: str | None = None
-        self._is_welcomed = self._has_opened = False
+        self._is_welcomed = self._has_opened = self._has_begun = self._is_ending = False
         self._began_s, self._spoken_by_s = time.monotonic(), 0.0
 
     def hear(self, topic: str, body: Fields) -> None:
         """Every message of the daemon."""
-        progress = self._progress
         self._sitting.hear(topic, body)
-        if topic == "session" and self._sitting.is_mine and body["alerts"] != progress.alerts:
-            progress.held = _ALERTED if body["alerts"] > progress.alerts else progress.held
-            progress.alerts = body["alerts"]
-            self._store.save()
+        if topic == "session" and body["pseudonym"] == self._study.pseudonym:
+            self._notice(body)
         elif topic == "reply/speech_end" and self._study.stage == "closing":
             self._spoken_by_s = 0.0
         elif topic == "response" and self._study.stage == "talk":
             self._has_opened |= body["kind"] == "opening"
-            if self._has_opened and body["dialog"]["stage"] == "stopped":
-                progress.held = progress.held or _STOPPED
-            elif self._has_opened and body["dialog"]["stage"] != "asking":
+            if self._has_opened and body["dialog"]["stage"] not in ("asking", "stopped"):
                 words = len(body["text"].split())
                 self._spoken_by_s = time.monotonic() + 2 + words / _SLOWEST_WORDS_PER_S
                 self._study.show("closing")
 
+    def _notice(self, session: Fields) -> None:
+        progress = self._progress
+        before = progress.noticed if progress.noticed.session_id == session["id"] else Noticed()
+        now = Noticed(
+            session_id=session["id"], alerts=session["alerts"], is_agent_held=bool(session["held"])
+        )
+        if now.alerts > before.alerts:
+            progress.held = _ALERTED
+        elif now.is_agent_held and not before.is_agent_held:
+            progress.held = progress.held or _STOPPED
+        if now != progress.noticed:
+            progress.noticed = now
+            if self._has_begun:  # Until then, --restart has not replaced the file.
+                self._store.save()
+
     async def run(self) -> None:
         """Raises AffectdError if the daemon, when it is first heard, is not fit for the study."""
-        has_begun = False
         try:
             while self._study.stage != "over":
                 try:
-                    if not has_begun:
+                    if not self._has_begun:
                         await self._until(lambda: self._daemon.presence == "online")
                         self._sitting.refuse_if_unfit()
                         self._progress.save(self._store.path)
-                        has_begun = True
+                        self._has_begun = True
                     await self._advance()
                     self._refusal = None
                 except Interrupted as reason:
@@ -73,24 +84,23 @@ class Runner:
                     await self._obey()
         finally:
             with contextlib.suppress(Interrupted, TimeoutError):
-                if has_begun:
+                if self._has_begun:
                     await asyncio.wait_for(self._sitting.end_topic(), _RETRY_S)
 
     async def _advance(self) -> None:
         progress = self._progress
-        if progress.held:
+        if self._is_ending:
+            await self._finish()
+        elif progress.held:
             log.warning("The study waits for you. %s", progress.held)
             self._study.show("held")
-            with contextlib.suppress(Interrupted):
-                await self._sitting.end_topic()
+            await self._keep_up()
             await self._until(lambda: self._study.may_proceed)
             progress.held = None
         elif progress.position == len(self._study.steps):
+            await self._finish()
+        elif any(record.verb == "questionnaire" for record in self._sitting.unsent):
             await self._join("saving")
-            await self._until(lambda: not progress.unsynced, needs_session=True)
-            await self._sitting.ask("session_end")
-            progress.finished = True
-            self._study.show("over")
         elif self._study.step.kind == "talk":
             await self._prepare()
             await self._talk()
@@ -103,6 +113,26 @@ class Runner:
             self._study.show(stage)
         await self._until(lambda: self._daemon.presence == "online")
         await self._sitting.join(self._study.step.condition)
+
+    async def _keep_up(self) -> None:
+        """As joining, where nobody should have to wait for the daemon."""
+        if self._daemon.presence == "online" and self._sitting.is_mine:
+            with contextlib.suppress(Interrupted):
+                await self._sitting.join(self._study.step.condition)
+
+    async def _finish(self) -> None:
+        progress, sitting = self._progress, self._sitting
+        self._study.show("saving")
+        await self._until(lambda: self._daemon.presence == "online")
+        if self._is_ending and sitting.is_anothers:  # Opening ours again would end theirs.
+            self._study.show("over")
+            return
+        await sitting.join(self._study.step.condition)
+        await self._until(lambda: bool(sitting.unsent) or not progress.unsynced, needs_session=True)
+        if not progress.unsynced:
+            await sitting.ask("session_end")
+            progress.finished = progress.position == len(self._study.steps)
+            self._study.show("over")
 
     async def _prepare(self) -> None:
         await self._join("waiting")
@@ -131,8 +161,7 @@ class Runner:
             health = self._sitting.latest("health")
             if health.get("seq", -1) < asked or time.monotonic() < rested_s:
                 return False
-            has_device = any(self._sitting.latest("info")["devices"].values())
-            return not (has_device and health["baseline"]["collecting"])
+            return not (self._sitting.has_device and health["baseline"]["collecting"])
 
         self._study.show("baseline")
         asked = (await self._sitting.ask("baseline"))["seq"]
@@ -154,12 +183,14 @@ class Runner:
         progress, (_, condition, topic) = self._progress, self._study.step
         assert topic is not None
         name, self._has_opened = topic.name, False
+        self._ledger.begin()
+        self._store.save()
+        await self._sitting.send()
         self._study.show("talk")
-        await self._sitting.ask("topic", topic=name)
+        await self._sitting.ask("topic", topic=name, attempt=progress.attempt)
         began_s = time.time()
         await self._until(is_over, needs_session=True)
-        progress.move_to(progress.position + 1)
-        progress.talk = (began_s, time.time())
+        self._ledger.finish_talk(began_s, time.time())
         self._store.save()
         if self._study.stage == "closing":
             await self._until(lambda: time.monotonic() > self._spoken_by_s, needs_session=True)
@@ -169,39 +200,32 @@ class Runner:
 
     async def _question(self) -> None:
         """The participant answers while the feeling is fresh, whether or not the daemon is back."""
-        progress = self._progress
-        if progress.answers is None:
-            self._study.show("form")
-            await self._until(lambda: progress.answers is not None)
-        await self._join("saving")
-        given = progress.answers or {}  # The items may have been edited since.
-        answers = {item.id: given.get(item.id) for item in self._study.form.items}
-        await self._sitting.deliver(self._study.step, self._study.form, answers)
-        progress.move_to(progress.position + 1)
+        self._ledger.begin()
+        self._store.save()
+        self._study.show("form")
+        await self._keep_up()
+        await self._until(lambda: self._study.stage != "form")
 
     async def _obey(self) -> None:
-        progress, action, position = self._progress, self._study.ordered, self._progress.position
-        if action == "skip":
-            progress.skipped.append(position)
-            progress.move_to(
-                min(len(self._study.steps), position + 1 + (self._study.step.kind == "talk"))
-            )
-        elif action == "repeat":
-            again = self._study.topic_to_repeat() or 0
-            progress.skipped = [skipped for skipped in progress.skipped if skipped < again]
-            progress.move_to(again)
-        progress.held = progress.held if action == "end" else None
+        progress, action = self._progress, self._study.ordered
         self._study.ordered, self._is_welcomed = None, True
+        if action == "skip":
+            self._ledger.skip()
+        elif action == "repeat":
+            self._ledger.repeat_from(self._study.topic_to_repeat() or 0)
+        elif self._is_ending or not self._has_begun:
+            self._study.show("over")
+            return
+        else:
+            self._ledger.end()
+            self._is_ending = True
+        progress.held = progress.held if self._is_ending else None
         self._store.save()
         self._study.show("waiting")
+        await self._keep_up()
         with contextlib.suppress(Interrupted):
             if self._sitting.is_mine:
-                await self._sitting.end_topic()
                 await self._sitting.ask("mark", label=f"study: {action}")
-                if action == "end":
-                    await self._sitting.ask("session_end")
-        if action == "end":
-            self._study.show("over")
 
     async def _until(self, is_so: Callable[[], bool], *, needs_session: bool = False) -> None:
         while True:
@@ -223,6 +247,7 @@ class Runner:
 
     def _report(self, problem: str | None) -> None:
         presence = self._daemon.presence
+        problem = f"{problem} {_ENDING}" if problem and self._is_ending else problem
         is_early = presence == "unknown" and time.monotonic() < self._began_s + _RETAINED_S
         if problem != self._study.problem and presence != "starting" and not is_early:
             log.warning(problem or "That is now in order.")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from edge.errors import AffectdError
+from edge.study.ledger import Ledger
 from edge.study.order import Step, steps
 from edge.study.progress import Store, progress_path
 from edge.study.protocol import Form, Protocol
@@ -24,6 +25,7 @@ class Study:
         path = progress_path(pseudonym, protocol.name)
         self.store = Store(path, [str(step) for step in self.steps], restart=restart)
         self.progress = self.store.progress
+        self.ledger = Ledger(protocol, self.steps, self.progress)
         self.stage: Stage = "waiting"
         self.problem: str | None = None
         self.on_change: Callable[[], None] = lambda: None
@@ -51,7 +53,7 @@ class Study:
         if self.stage == "over":
             return []
         found = ["continue"] * (self.stage in ("welcome", "baseline", "ready", "talk", "held"))
-        if self.stage in ("ready", "talk", "form", "held") and self.progress.answers is None:
+        if self.stage in ("ready", "talk", "form", "held"):
             found += ["skip", "repeat"] if self.topic_to_repeat() is not None else ["skip"]
         return [*found, "end"]
 
@@ -70,8 +72,8 @@ class Study:
         self.may_proceed = True
 
     def answer(self, attempt: object, values: object) -> None:
-        progress = self.progress
-        if self.stage != "form" or attempt != progress.attempt or progress.answers is not None:
+        is_open = self.stage == "form" and self.ordered in (None, "end")
+        if not is_open or attempt != self.progress.attempt:
             raise AffectdError("These questions are no longer open.")
         points = range(1, self.form.points + 1)
         if not (
@@ -80,8 +82,9 @@ class Study:
             and all(v is None or (type(v) is int and v in points) for v in values.values())
         ):
             raise AffectdError("The answers do not fit the questions. Reload the page.")
-        progress.answers = values
+        self.ledger.answer(values)
         self.store.save()
+        self.show("saving")
 
     def topic_to_repeat(self) -> int | None:
         """The last one that was begun."""
