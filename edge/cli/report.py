@@ -1,6 +1,6 @@
 """Summarise sessions as one HTML page, tidy CSV tables and a script for R's ARTool.
 
-Sessions with one pseudonym are one participant. No code stored in a session is run.
+Sessions with one pseudonym are one participant.
 If a file cannot be read, the report is written without it and the exit status is 2.
 """
 

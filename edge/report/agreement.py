@@ -22,6 +22,7 @@ CHANCE = 0.5
 class Agreement:
     """Counted by rating. The rates are of the ratings that had an estimate."""
 
+    protocol: str | None
     axis: Axis
     source: str
     ratings: int
@@ -39,14 +40,19 @@ class Agreement:
         return 1 - self.answered / self.ratings
 
 
-def agreement_table(cohort: Cohort) -> Iterator[Agreement]:
-    counted = [(name, v, r) for name, v in cohort.visits for r in v.ratings if r.counts]
+def agreement_table(cohort: Cohort, protocol: str | None) -> Iterator[Agreement]:
+    counted = [
+        (name, v, r)
+        for name, v in cohort.visits
+        for r in v.ratings
+        if r.counts and r.protocol == protocol
+    ]
     has_words = any(WORDS in rated.said for _, _, rated in counted)
     for axis in AXES:
         for source in SOURCES:
             found = [_outcome(*one, source) for one in counted if one[2].axis == axis]
             if found and (has_words or source != WORDS):
-                yield _agreement(found)
+                yield _agreement(protocol, found)
 
 
 def _outcome(person: str, visit: Visit, rated: Rated, source: str) -> Outcome:
@@ -56,12 +62,13 @@ def _outcome(person: str, visit: Visit, rated: Rated, source: str) -> Outcome:
     return Outcome(trial, rated.axis, source, rated.stars > HIGH_ABOVE, p_high, coverage)
 
 
-def _agreement(outcomes: list[Outcome]) -> Agreement:
+def _agreement(protocol: str | None, outcomes: list[Outcome]) -> Agreement:
     answered = [outcome for outcome in outcomes if outcome.p_high is not None]
     is_high = np.array([outcome.is_high for outcome in answered], bool)
     right = credit(is_high, np.array([outcome.p_high for outcome in answered]))
     scored = score(outcomes, "published", len(outcomes))
     return Agreement(
+        protocol,
         outcomes[0].axis,
         outcomes[0].source,
         len(outcomes),

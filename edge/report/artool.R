@@ -7,6 +7,7 @@ library(ARTool)
 d <- read.csv("artool.csv", na.strings = "", colClasses = "character", encoding = "UTF-8")
 d$value <- as.numeric(d$value)
 d$family <- trimws(paste(d$kind, d$source, ifelse(is.na(d$points), "", d$points)))
+d$family <- ifelse(is.na(d$protocol), d$family, paste0(d$protocol, ": ", d$family))
 d$intended_arousal <- substr(d$intended_state, 1, 2)
 d$intended_valence <- substr(d$intended_state, 3, 4)
 

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from edge.report.people import Cohort, Person
+from edge.report.people import Cohort
+from edge.report.person import Person
 
 _MOST_NAMED = 8
 _LOPSIDED = 0.75
@@ -26,7 +27,26 @@ def alarms(cohort: Cohort) -> Iterator[str]:
 
 def cautions(cohort: Cohort) -> Iterator[str]:
     visits = cohort.visits
+    attempts = [(person.name, a) for person in cohort.people for a in person.attempts]
+    standing = [(name, a.outcome) for name, a in attempts if a.stands]
+    ended = [name for name, outcome in standing if outcome == "ended"]
     for names, text in (
+        (ended, "Ended early"),
+        (
+            [n for n, o in standing if o in ("interrupted", "never_reached") and n not in ended],
+            "Did not reach the end of the protocol",
+        ),
+        ([name for name, outcome in standing if outcome == "skipped"], "Steps were skipped"),
+        (
+            [name for name, attempt in attempts if not attempt.is_in_last_run],
+            "Began a protocol again, so only the last run counts",
+        ),
+        (
+            [n for n, v in visits if any(a.protocol != a.body.protocol for a in v.answers)],
+            "Answers that name no protocol count with the one whose topics and items they have",
+        ),
+        ([n for n, v in visits if v.breaks], "The daemon restarted, which left a break"),
+        ([n for n, v in visits if any(t.breaks for t in v.talks)], "A break cut a talk"),
         ([n for n, v in visits if not v.was_closed], "Not closed, so cut off or still running"),
         ([n for n, v in visits if v.dropped_events], "The recorder dropped events"),
         ([n for n, v in visits if v.overrides], "An override set the face and replies for a time"),
@@ -54,6 +74,8 @@ def cautions(cohort: Cohort) -> Iterator[str]:
     ):
         if names:
             yield f"{text}: {listed(names)}."
+    if len(protocols := cohort.protocols) > 1:
+        yield f"Each protocol is reported apart: {listed(sorted(map(protocol_name, protocols)))}."
     if len(models := {model for _, visit in visits for model in visit.models}) > 1:
         yield f"The estimates come from different bundles: {listed(sorted(models))}."
     if len({visit.window_s for _, visit in visits}) > 1:
@@ -68,13 +90,20 @@ def cautions(cohort: Cohort) -> Iterator[str]:
 
 
 def first_conditions(people: Iterable[Person]) -> Counter[str]:
-    """Of those who had more than one."""
+    """Of those who had more than one in a protocol."""
     orders = (
-        [talk.condition for talk in person.talks if talk.counts]
-        or [answers.body.condition for answers in person.answers]
+        [talk.condition for talk in person.talks if talk.counts and talk.protocol == protocol]
+        or [answers.body.condition for answers in person.answers if answers.protocol == protocol]
         for person in people
+        for protocol in dict.fromkeys(
+            [*(talk.protocol for talk in person.talks), *(a.protocol for a in person.answers)]
+        )
     )
     return Counter(order[0] for order in orders if len(set(order)) > 1)
+
+
+def protocol_name(protocol: str | None) -> str:
+    return protocol or "no named protocol"
 
 
 def counted(count: int, noun: str) -> str:
@@ -88,9 +117,13 @@ def listed(names: Iterable[str]) -> str:
 
 
 def _short_of_talks(people: list[Person]) -> list[str]:
-    talks = {p.name: Counter(t.condition for t in p.talks if t.counts) for p in people}
-    conditions = {condition for own in talks.values() for condition in own}
-    return [name for name, own in talks.items() if len({own[c] for c in conditions}) > 1]
+    talks: dict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
+    conditions: dict[str | None, set[str]] = defaultdict(set)
+    for person in people:
+        for talk in (talk for talk in person.talks if talk.counts):
+            talks[person.name, talk.protocol][talk.condition] += 1
+            conditions[talk.protocol].add(talk.condition)
+    return [n for (n, its), own in talks.items() if len({own[c] for c in conditions[its]}) > 1]
 
 
 def _alike(people: list[Person]) -> list[str]:

@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from edge.affect.types import AXES, STATES
 from edge.report.agreement import CHANCE
 from edge.report.findings import Findings
-from edge.report.hops import SOURCES
-from edge.report.measures import keyed, scale_scores
+from edge.report.hops import BODY, SOURCES
+from edge.report.measures import scale_scores
 from edge.report.paired import Comparison
+from edge.report.talks import Span, keyed
 from edge.report.topic_check import rated_level
 from edge.report.visit import Visit
 from firmware_bridge.samples import SIGNALS
@@ -18,6 +19,9 @@ Rows = Iterator[tuple[object, ...]]
 _WHOSE = "participant session"
 _FAMILY = "kind source points"
 _ANSWERS = f"{_WHOSE} form condition topic intended_state points counted"
+_RUN = "protocol run attempt"
+# A new column goes last, so that a program which counts columns keeps working.
+_FIRST_SOURCES = tuple(source for source in SOURCES if source != BODY)
 
 
 def opened(visit: Visit, form: str) -> str | None:
@@ -31,7 +35,22 @@ def _sessions(found: Findings) -> Rows:
             *(v.was_closed, " ".join(v.models), v.is_simulated, len(v.turns), len(v.drop_outs)),
             *(v.dropped_events, len(v.overrides), len(v.alerts_s)),
             *(counts.get(signal) for signal in SIGNALS for counts in (v.received, v.lost)),
+            *_breaks(v.breaks),
         )
+
+
+def _breaks(breaks: list[Span]) -> tuple[int, float]:
+    return len(breaks), round(sum(end_s - start_s for start_s, end_s in breaks), 3)
+
+
+def _steps(found: Findings) -> Rows:
+    for person in found.cohort.people:
+        for a in person.attempts:
+            yield (
+                *(person.name, a.path.name, a.protocol, a.run, a.id, a.number, a.form, a.condition),
+                *(a.topic, None if a.outcome == "never_reached" else round(a.time_s, 6)),
+                *(a.outcome, a.stands, a.counts),
+            )
 
 
 def _quality(found: Findings) -> Rows:
@@ -48,6 +67,7 @@ def _talks(found: Findings) -> Rows:
                 *(name, visit.path.name, talk.condition, talk.topic),
                 *(round(talk.start_s, 6), round(talk.end_s, 6), talk.status, talk.windows),
                 *(talk.usable_windows[signal] for signal in SIGNALS),
+                *(talk.protocol, talk.run, talk.attempt, *_breaks(talk.breaks)),
             )
 
 
@@ -58,7 +78,8 @@ def _estimates(found: Findings) -> Rows:
             yield (
                 *(name, visit.path.name, *about, round(r.start_s, 6), round(r.end_s, 6)),
                 *(r.counts, r.axis, r.stars, r.windows),
-                *(r.said[source][0] if source in r.said else None for source in SOURCES),
+                *(r.said[s][0] if s in r.said else None for s in (*_FIRST_SOURCES, BODY)),
+                r.protocol,
             )
 
 
@@ -68,6 +89,7 @@ def _agreement(found: Findings) -> Rows:
             *(a.axis, a.source, a.ratings, a.answered, a.people, a.unknown_share, a.agreement),
             *(a.majority_rate, CHANCE, a.balanced_accuracy),
             *(a.balanced_accuracy_95 or (None, None)),
+            a.protocol,
         )
 
 
@@ -78,21 +100,24 @@ def _questionnaires(found: Findings, *, by_scale: bool) -> Rows:
             about = name, visit.path.name, b.form, b.condition, b.topic, b.topic_state, b.points
             items = ((i.id, i.scale, i.reverse, i.value, keyed(i, b.points)) for i in b.items)
             for row in scale_scores(b) if by_scale else items:
-                yield *about, answers.counts, *row
+                yield *about, answers.counts, *row, answers.protocol, b.run, b.attempt
 
 
 def _means(found: Findings) -> Rows:
     for compared in found.families:
+        *family, protocol = compared.family
         for measure, by_condition in compared.means.items():
             for condition, by_person in by_condition.items():
                 for name, mean in by_person.items():
-                    yield name, condition, *compared.family, measure, mean
+                    yield name, condition, *family, measure, mean, protocol
 
 
 def _tests(found: Findings) -> Rows:
     for compared in found.families:
-        yield from ((*compared.family, *_test(test)) for test in compared.tests)
-    yield from (("topic_check", "rating", 5, *_test(test)) for test in found.topics.tests)
+        *family, protocol = compared.family
+        yield from ((*family, *_test(test), protocol) for test in compared.tests)
+    for check in found.topics:
+        yield from (("topic_check", "rating", 5, *_test(t), check.protocol) for t in check.tests)
 
 
 def _test(t: Comparison) -> tuple[object, ...]:
@@ -104,20 +129,22 @@ def _test(t: Comparison) -> tuple[object, ...]:
 
 
 def _topics(found: Findings) -> Rows:
-    for row in found.topics.rows:
-        yield (
-            *(row.topic, row.intended, row.rated.total(), *row.mean_stars.values()),
-            *(row.rated[state] for state in STATES.values()),
-            row.share_as_intended,
-        )
+    for check in found.topics:
+        for row in check.rows:
+            yield (
+                *(row.topic, row.intended, row.rated.total(), *row.mean_stars.values()),
+                *(row.rated[state] for state in STATES.values()),
+                *(row.share_as_intended, check.protocol),
+            )
 
 
 def _artool(found: Findings) -> Rows:
     for one in found.observations:
+        *family, protocol = one.family
         yield (
             *(one.person, one.condition, one.topic, one.episode.intended),
             *(rated_level(one.episode, axis) for axis in AXES),
-            *(*one.family, one.measure, one.value),
+            *(*family, one.measure, one.value, protocol),
         )
 
 
@@ -128,47 +155,51 @@ def _each(form: str, names: tuple[str, ...]) -> str:
 TABLES: dict[str, tuple[str, Callable[[Findings], Rows]]] = {
     "sessions.csv": (
         f"{_WHOSE} opened duration_s closed models synthetic turns drop_outs dropped_events "
-        f"overrides alerts {_each('{0}_samples {0}_lost_samples', SIGNALS)}",
+        f"overrides alerts {_each('{0}_samples {0}_lost_samples', SIGNALS)} breaks missed_s",
         _sessions,
+    ),
+    "steps.csv": (
+        f"{_WHOSE} {_RUN} step form condition topic time_s outcome final counted",
+        _steps,
     ),
     "quality.csv": (f"{_WHOSE} signal verdict windows share", _quality),
     "talks.csv": (
         f"{_WHOSE} condition topic start_s end_s status windows "
-        f"{_each('{}_usable_windows', SIGNALS)}",
+        f"{_each('{}_usable_windows', SIGNALS)} {_RUN} breaks missed_s",
         _talks,
     ),
     "estimates.csv": (
         f"{_WHOSE} condition topic start_s end_s counted axis rating windows "
-        f"{_each('{}_p_high', SOURCES)}",
+        f"{_each('{}_p_high', (*_FIRST_SOURCES, BODY))} protocol",
         _estimates,
     ),
     "agreement.csv": (
         "axis source ratings answered participants unknown_share agreement majority_rate chance "
-        "balanced_accuracy balanced_accuracy_low balanced_accuracy_high",
+        "balanced_accuracy balanced_accuracy_low balanced_accuracy_high protocol",
         _agreement,
     ),
     "items.csv": (
-        f"{_ANSWERS} item scale reverse value keyed_value",
+        f"{_ANSWERS} item scale reverse value keyed_value {_RUN}",
         lambda found: _questionnaires(found, by_scale=False),
     ),
     "scales.csv": (
-        f"{_ANSWERS} scale score answered items",
+        f"{_ANSWERS} scale score answered items {_RUN}",
         lambda found: _questionnaires(found, by_scale=True),
     ),
-    "means.csv": (f"participant condition {_FAMILY} measure value", _means),
+    "means.csv": (f"participant condition {_FAMILY} measure value protocol", _means),
     "tests.csv": (
         f"{_FAMILY} measure first second pairs first_mean second_mean shift shift_low shift_high "
-        "rank_biserial positive_rank_sum p p_holm not_tested",
+        "rank_biserial positive_rank_sum p p_holm not_tested protocol",
         _tests,
     ),
     "topics.csv": (
         "topic intended_state ratings mean_arousal mean_valence "
-        f"{_each('rated_{}', tuple(STATES.values()))} share_as_intended",
+        f"{_each('rated_{}', tuple(STATES.values()))} share_as_intended protocol",
         _topics,
     ),
     "artool.csv": (
         "participant condition topic intended_state rated_arousal rated_valence "
-        f"{_FAMILY} measure value",
+        f"{_FAMILY} measure value protocol",
         _artool,
     ),
 }

@@ -31,15 +31,18 @@ class Findings:
     agreement: list[Agreement]
     observations: list[Observation]
     families: list[Compared]
-    topics: TopicCheck
+    topics: list[TopicCheck]
+    """For each protocol that has a rated topic with an intended state."""
 
 
 def analyse(cohort: Cohort) -> Findings:
     observed = [one for person in cohort.people for one in observations(person)]
     families = [_compared(family, means) for family, means in person_means(observed).items()]
-    families.sort(key=lambda compared: _KINDS.index(compared.family.kind))
-    agreement = list(agreement_table(cohort))
-    return Findings(cohort, agreement, observed, families, check_topics(cohort.people))
+    families.sort(key=lambda c: (c.family.protocol or "", _KINDS.index(c.family.kind)))
+    protocols = sorted(cohort.protocols, key=lambda name: name or "")
+    agreement = [row for protocol in protocols for row in agreement_table(cohort, protocol)]
+    checks = (check_topics(cohort.people, protocol) for protocol in protocols)
+    return Findings(cohort, agreement, observed, families, [c for c in checks if c.rows])
 
 
 def _compared(family: Family, means: dict[str, Means]) -> Compared:

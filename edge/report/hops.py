@@ -15,8 +15,8 @@ from edge.recordings.export.windows import Window
 from edge.signals.extract import FEATURES
 from firmware_bridge.samples import ROUNDING_S, SIGNALS, Floats, Signal
 
-WORDS = "words"
-SOURCES = (*SIGNALS, WORDS, FUSED)
+BODY, WORDS = "body", "words"
+SOURCES = (*SIGNALS, BODY, WORDS, FUSED)
 USABLE = "usable"
 
 
@@ -30,13 +30,14 @@ class Hops:
         """Whether each was trained on simulated data."""
         self._length_s = length_s
         ends_s = array("d")
-        said = {(axis, source): array("d") for axis in AXES for source in (*SIGNALS, FUSED)}
+        said = {(axis, source): array("d") for axis in AXES for source in (*SIGNALS, BODY, FUSED)}
         measured = {signal: array("d") for signal in SIGNALS}
         for window in windows:
             ends_s.append(window.hop.time_s)
+            estimates = {FUSED: window.published, BODY: window.body}
             for (axis, source), column in said.items():
-                path = f"{axis}.p_high" if source == FUSED else f"modalities.{source}.{axis}"
-                column.append(share_at(window.published, path))
+                path = f"{axis}.p_high" if source in estimates else f"modalities.{source}.{axis}"
+                column.append(share_at(estimates.get(source, window.published), path))
             for signal, reading in window.hop.readings.items():
                 is_usable = reading.fault is None and reading.features is not None
                 blank = np.full(len(FEATURES[signal]), np.nan)

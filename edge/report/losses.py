@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from edge.events import Event, RecorderState, Request, Tick
+from edge.events import Event, RecorderState, Request, Resumed, Tick
+from edge.recordings.session_signals import restated
 from firmware_bridge.samples import Block, Device, DeviceState, Gap, Signal, Stream
 
 _SILENT_GAP_S = 0.5  # As in the engine's rings.
@@ -14,6 +15,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.requests: list[Request] = []
+        self.resumptions: list[Resumed] = []
         self.opened_s: float | None = None
         self.closed_s = 0.0
         self.streams: dict[Signal, Stream] = {}
@@ -22,7 +24,7 @@ class Tally:
         self.received: Counter[Signal] = Counter()
         self.lost: Counter[Signal] = Counter()
         self.drop_outs: list[tuple[Device, float]] = []
-        self.dropped_events = 0
+        self.dropped_events = self._dropped_before = 0
         self._due_s: dict[Signal, float] = {}
         self._streaming: set[Device] = set()
 
@@ -55,7 +57,15 @@ class Tally:
                 if event.problem or event.link != "disconnected":
                     self.drop_outs.append((event.device, event.time_s))
             case RecorderState():
-                self.dropped_events = max(self.dropped_events, event.health["dropped_events"])
+                dropped = self._dropped_before + event.health["dropped_events"]
+                self.dropped_events = max(self.dropped_events, dropped)
+            case Resumed():  # A new daemon connects and counts afresh.
+                self._streaming.clear()
+                self._dropped_before = self.dropped_events
+                self.requests += restated(event, self.requests)
+                self.resumptions.append(event)
+                self._reach(event.snapshot.time_s)
+                self._reach(event.time_s)
             case Request():
                 self.requests.append(event)
                 self._reach(event.time_s)

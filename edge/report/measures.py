@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from edge.affect.types import AXES
-from edge.report.people import Person
-from edge.report.talks import Episode
-from edge.requests import Item, Questionnaire
+from edge.report.person import Person
+from edge.report.talks import Episode, keyed, stars_in
+from edge.requests import Questionnaire
 from edge.signals.extract import FEATURES
 
 Kind = Literal["scale", "item", "feature"]
@@ -24,6 +23,8 @@ class Family(NamedTuple):
     """A form, or a signal."""
     points: int | None = None
     """Answers on five points and on seven are never pooled."""
+    protocol: str | None = None
+    """Nor are those of two protocols."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +49,6 @@ Means = dict[str, dict[str, float]]
 """By condition, then person."""
 
 
-def keyed(item: Item, points: int) -> int | None:
-    return points + 1 - item.value if item.reverse and item.value else item.value
-
-
 def scale_scores(body: Questionnaire) -> Iterator[ScaleScore]:
     """The mean of a scale's keyed items, if at least half were answered."""
     scales = defaultdict(list)
@@ -64,20 +61,18 @@ def scale_scores(body: Questionnaire) -> Iterator[ScaleScore]:
         yield ScaleScore(scale, score, len(given), len(values))
 
 
-def episodes(person: Person) -> dict[tuple[str, str | None], Episode]:
-    """By condition and topic. Without a rating, the items arousal and valence stand in."""
-    found: dict[tuple[str, str | None], Episode] = defaultdict(Episode)
-    for body in (a.body for a in person.answers if a.counts and a.body.topic):
-        episode = found[body.condition, body.topic]
-        episode.intended = body.topic_state or episode.intended
-        values = {item.id: keyed(item, body.points) for item in body.items}
-        for axis in AXES:
-            if value := values.get(axis):
-                episode.stars[axis] = 1 + 4 * (value - 1) / (body.points - 1)
+def episodes(person: Person) -> dict[tuple[str | None, str, str | None], Episode]:
+    """By protocol, condition and topic. The items arousal and valence stand in for a rating."""
+    found: dict[tuple[str | None, str, str | None], Episode] = defaultdict(Episode)
+    for answers in person.answers:
+        if answers.counts and answers.body.topic:
+            episode = found[answers.about]
+            episode.intended = answers.body.topic_state or episode.intended
+            episode.stars |= stars_in(answers.body)
     for talk in person.talks:
         for rated in talk.ratings:
             if rated.counts:
-                found[talk.condition, talk.topic].stars[rated.axis] = rated.stars
+                found[talk.about].stars[rated.axis] = rated.stars
     return dict(found)
 
 
@@ -85,13 +80,13 @@ def observations(person: Person) -> Iterator[Observation]:
     felt = episodes(person)
     for condition, topic, family, name, value in _values(person):
         if value is not None and math.isfinite(value):
-            episode = felt.get((condition, topic)) or Episode()
+            episode = felt.get((family.protocol, condition, topic)) or Episode()
             yield Observation(person.name, condition, topic, episode, family, name, value)
 
 
 def _values(person: Person) -> Iterator[tuple[str, str | None, Family, str, float | None]]:
-    for body in (answers.body for answers in person.answers if answers.counts):
-        scales = Family("scale", body.form, body.points)
+    for body, protocol in ((a.body, a.protocol) for a in person.answers if a.counts):
+        scales = Family("scale", body.form, body.points, protocol)
         items = scales._replace(kind="item")
         for score in scale_scores(body):
             yield body.condition, body.topic, scales, score.scale, score.score
@@ -99,8 +94,9 @@ def _values(person: Person) -> Iterator[tuple[str, str | None, Family, str, floa
             yield body.condition, body.topic, items, item.id, item.value
     for talk in (talk for talk in person.talks if talk.counts):
         for signal, values in talk.features.items():
+            family = Family("feature", signal, None, talk.protocol)
             for name, value in zip(FEATURES[signal], values.tolist(), strict=True):
-                yield talk.condition, talk.topic, Family("feature", signal), name, value
+                yield talk.condition, talk.topic, family, name, value
 
 
 def person_means(found: Iterable[Observation]) -> dict[Family, dict[str, Means]]:

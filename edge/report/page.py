@@ -1,25 +1,30 @@
 """The findings as one HTML file, which needs no network and no script."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
 from importlib.metadata import version
+from itertools import groupby
 from typing import IO
 
 import jinja2
 
 from edge.affect.types import STATES
 from edge.report import cautions, csv_tables, paired
+from edge.report.attempts import Attempt
 from edge.report.condition_plot import panels
 from edge.report.drawing import styled
 from edge.report.findings import Findings
 from edge.report.hops import USABLE
 from edge.report.measures import Family
+from edge.report.person import Person
 from edge.report.timeline_plot import timeline
 from firmware_bridge.samples import SIGNALS
 
 _NOTHING = "–"
 _PUBLISHED = {
-    "arousal": {"eeg": 0.648, "ppg": 0.654, "eda": 0.582, "fused": 0.691},
-    "valence": {"eeg": 0.571, "ppg": 0.581, "eda": 0.527, "fused": 0.573},
+    "arousal": {"eeg": 0.648, "ppg": 0.654, "eda": 0.582, "body": 0.691, "fused": 0.691},
+    "valence": {"eeg": 0.571, "ppg": 0.581, "eda": 0.527, "body": 0.573, "fused": 0.573},
 }
 """The agreement that Saffaryazdi et al. report for their 23 people."""
 
@@ -32,12 +37,16 @@ def write_page(found: Findings, file: IO[str]) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    names_protocols = len(found.cohort.protocols) > 1
     pages.filters |= {
         "percent": _percent,
         "number": _number,
         "p_value": _p_value,
         "clock": _clock,
-        "title_of": _title,
+        "title_of": partial(_title, names_protocols=names_protocols),
+        "protocol_name": cautions.protocol_name,
+        "runs": _runs,
+        "step_names": _step_names,
         "counted": cautions.counted,
         "opened": csv_tables.opened,
         "directions": _directions,
@@ -53,12 +62,13 @@ def write_page(found: Findings, file: IO[str]) -> None:
         cautions=list(cautions.cautions(cohort)),
         firsts=cautions.first_conditions(cohort.people),
         reversed_items={
-            (answers.body.form, item.id)
+            (answers.protocol, answers.body.form, item.id)
             for person in cohort.people
             for answers in person.answers
             for item in answers.body.items
             if item.reverse
         },
+        names_protocols=names_protocols,
         published=_PUBLISHED,
         signals=SIGNALS,
         states=list(STATES.values()),
@@ -106,7 +116,20 @@ def _directions(tests: list[paired.Comparison]) -> dict[tuple[str, str], list[st
     return found
 
 
-def _title(family: Family) -> str:
-    if family.kind == "feature":
-        return f"{family.source.upper()} features"
-    return f"{family.kind.capitalize()}s of {family.source}, from 1 to {family.points}"
+def _title(family: Family, *, names_protocols: bool) -> str:
+    title = f"{family.kind.capitalize()}s of {family.source}, from 1 to {family.points}"
+    title = f"{family.source.upper()} features" if family.kind == "feature" else title
+    return f"{title} ({cautions.protocol_name(family.protocol)})" if names_protocols else title
+
+
+def _runs(person: Person) -> list[list[Attempt]]:
+    return [list(run) for _, run in groupby(person.attempts, lambda a: (a.protocol, a.run))]
+
+
+def _step_names(attempts: Iterable[Attempt]) -> list[str]:
+    """A talk stands for its questions too."""
+    names: dict[tuple[str | None, str | None], str] = {}
+    for a in attempts:
+        name = " of ".join(filter(None, (a.form, a.topic)))
+        names.setdefault((a.condition, a.topic), f"{name} ({a.condition})" if name else "a step")
+    return list(names.values())

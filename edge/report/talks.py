@@ -11,6 +11,11 @@ from edge.events import Request
 from edge.recordings.ratings import rated_spans
 from firmware_bridge.samples import Floats, Signal
 
+Status = Literal["counted", "repeated", "skipped", "unfinished", "calibration"]
+Said = dict[str, tuple[float, float]]
+"""By source: the mean probability of high, and the share of windows or turns with one."""
+Span = tuple[float, float]
+
 
 class Stretch(NamedTuple):
     start_s: float
@@ -29,15 +34,20 @@ class Rated:
     talk: "Talk | None"
     counts: bool = True
     windows: int = 0
-    said: dict[str, tuple[float, float]] = field(default_factory=dict)
-    """By source: the mean probability of high, and the share of windows or turns with one."""
+    said: Said = field(default_factory=dict)
+    protocol: str | None = None
 
 
 @dataclass(slots=True, eq=False)
 class Answers:
     time_s: float
     body: requests.Questionnaire
+    protocol: str | None
     counts: bool = False
+
+    @property
+    def about(self) -> tuple[str | None, str, str | None]:
+        return self.protocol, self.body.condition, self.body.topic
 
 
 @dataclass(slots=True, eq=False)
@@ -48,16 +58,26 @@ class Talk:
     topic: str
     start_s: float
     end_s: float
+    attempt: str | None = None
+    protocol: str | None = None
+    run: str | None = None
+    breaks: list[Span] = field(default_factory=list)
+    """Those that cut it."""
     was_ended: bool = False
     """By a request for no topic or another, rather than by a restart or the session's end."""
-    status: Literal["counted", "repeated", "unfinished", "calibration"] = "unfinished"
-    """Repeated if another attempt counts in its place."""
+    status: Status = "unfinished"
+    """Repeated if it was set aside for another attempt or run."""
     ratings: list[Rated] = field(default_factory=list)
     answers: list[Answers] = field(default_factory=list)
     windows: int = 0
     usable_windows: dict[Signal, int] = field(default_factory=dict)
     features: dict[Signal, Floats] = field(default_factory=dict)
     """The mean over the usable windows."""
+    said: dict[Axis, Said] = field(default_factory=dict)
+
+    @property
+    def about(self) -> tuple[str | None, str, str]:
+        return self.protocol, self.condition, self.topic
 
     @property
     def counts(self) -> bool:
@@ -73,6 +93,16 @@ class Episode:
     """From 1 to 5."""
 
 
+def keyed(item: requests.Item, points: int) -> int | None:
+    return points + 1 - item.value if item.reverse and item.value else item.value
+
+
+def stars_in(body: requests.Questionnaire) -> dict[Axis, float]:
+    """The items arousal and valence, as a rating from 1 to 5."""
+    values = {item.id: keyed(item, body.points) for item in body.items}
+    return {a: 1 + 4 * (value - 1) / (body.points - 1) for a in AXES if (value := values.get(a))}
+
+
 def stretches(asked: Sequence[Request], opened_s: float, closed_s: float) -> list[Stretch]:
     """The conditions, one after another."""
     changes: list[tuple[float, str]] = [(opened_s, requests.SessionStart().condition)]
@@ -84,7 +114,7 @@ def stretches(asked: Sequence[Request], opened_s: float, closed_s: float) -> lis
     return [Stretch(s, e, name) for (s, name), e in zip(changes, ends_s, strict=True) if e > s]
 
 
-def talks_of(asked: Sequence[Request], closed_s: float) -> list[Talk]:
+def talks_of(asked: Sequence[Request], closed_s: float, breaks: Sequence[Span]) -> list[Talk]:
     talks: list[Talk] = []
     condition: str = requests.SessionStart().condition
     topic = None
@@ -99,7 +129,13 @@ def talks_of(asked: Sequence[Request], closed_s: float) -> list[Talk]:
         if topic:
             talks[-1].end_s, talks[-1].was_ended = request.time_s, not is_restart
         if topic := following:
-            talks.append(Talk(condition, topic, request.time_s, closed_s))
+            attempt = body.attempt if isinstance(body, requests.Topic) else None
+            talks.append(Talk(condition, topic, request.time_s, closed_s, attempt))
+    for talk in talks:
+        talk.breaks = [span for span in breaks if _shared_s(talk, *span) > 0]
+        if talk.attempt and talk.breaks:  # A study does not go on with a talk after a break.
+            del talk.breaks[1:]
+            talk.end_s = max(talk.start_s, talk.breaks[0][0])
     return talks
 
 
@@ -107,10 +143,15 @@ def ratings_of(asked: Sequence[Request], talks: Sequence[Talk]) -> Iterator[Rate
     """Each is also added to the talk that fills most of its span."""
     starts_s, ends_s = [talk.start_s for talk in talks], [talk.end_s for talk in talks]
     latest: dict[Axis, Rated] = {}
+    has_steps = any(isinstance(request.body, requests.Step) for request in asked)
     for span in rated_spans(asked):
         touched = talks[bisect_right(ends_s, span.start_s) : bisect_left(starts_s, span.end_s)]
         shared_s = {talk: _shared_s(talk, span.start_s, span.end_s) for talk in touched}
         talk = max(shared_s, key=shared_s.__getitem__, default=None)
+        if span.attempt and talk is None and has_steps:
+            continue  # Its talk is in an earlier file, where its questionnaire will rate it.
+        if talk and span.attempt and span.attempt == talk.attempt:
+            talk.end_s = min(talk.end_s, span.end_s)  # A study that crashed ends the topic late.
         for axis, stars in zip(AXES, (span.arousal, span.valence), strict=True):
             if stars is None:
                 continue

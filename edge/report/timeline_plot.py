@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from edge.affect.types import Axis
 from edge.report.drawing import ALARM, CONDITION_COLOURS, FAINT, INK, WIDTH_IN, inline, shortened
+from edge.report.talks import Span
 from edge.report.visit import Visit
 from edge.requests import HIGH_ABOVE
 
@@ -19,8 +20,6 @@ _LETTERS_ACROSS = 135
 _UNKNOWN, _USABLE, _TALK, _RATING = "#dfe3e7", "#7fb8a4", "#cfe0f0", "#c2510a"
 _CENTRED: dict[str, Any] = {"ha": "center", "va": "center_baseline", "fontsize": 7.5}
 
-Span = tuple[float, float]
-
 
 def timeline(visit: Visit) -> Markup:
     lanes = _Lanes(visit)
@@ -29,10 +28,16 @@ def timeline(visit: Visit) -> Markup:
         lanes.named([s for s in visit.conditions if s.name == name], "white", facecolor=colour)
     if visit.talks:
         lanes.add("topic", _LANE_IN)
-        talks = [(talk.counts, (talk.start_s, talk.end_s, talk.topic)) for talk in visit.talks]
+        talks = [
+            (t.counts, (t.start_s, t.end_s, f"{t.topic} (cut)" if t.breaks else t.topic))
+            for t in visit.talks
+        ]
         lanes.named([talk for counts, talk in talks if counts], INK, facecolor=_TALK)
         others = [talk for counts, talk in talks if not counts]
         lanes.named(others, FAINT, facecolor="white", edgecolor=FAINT, linestyle=":", lw=0.8)
+    if visit.breaks:
+        lanes.add("breaks", _STRIP_IN)
+        lanes.bars(visit.breaks, color=ALARM, linewidth=1)
     if visit.turns:
         lanes.add("turns", _STRIP_IN)
         lanes.bars(visit.turns, color=FAINT, linewidth=0.5)
@@ -42,7 +47,7 @@ def timeline(visit: Visit) -> Markup:
     for name, times_s, marker, colour in (
         ("alerts", visit.alerts_s, "^", ALARM),
         ("drop-outs", [time_s for _, time_s in visit.drop_outs], "x", ALARM),
-        ("marks", visit.marks_s, "|", INK),
+        ("marks", [time_s for time_s, _ in visit.marks], "|", INK),
     ):
         if times_s:
             lanes.add(name, _STRIP_IN)

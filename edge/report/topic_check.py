@@ -8,7 +8,7 @@ from statistics import fmean
 from edge.affect.types import AXES, Axis, Feeling, Level, State
 from edge.report.measures import episodes
 from edge.report.paired import Comparison, compare, correct
-from edge.report.people import Person
+from edge.report.person import Person
 from edge.report.talks import Episode
 from edge.requests import HIGH_ABOVE
 
@@ -29,6 +29,7 @@ class TopicRow:
 
 @dataclass(frozen=True, slots=True)
 class TopicCheck:
+    protocol: str | None
     rows: list[TopicRow]
     tests: list[Comparison]
     """For each axis, a person's mean rating of the topics meant to be high against the low."""
@@ -39,12 +40,12 @@ def rated_level(episode: Episode, axis: Axis) -> Level | None:
     return None if stars is None else "high" if stars > HIGH_ABOVE else "low"
 
 
-def check_topics(people: Sequence[Person]) -> TopicCheck:
+def check_topics(people: Sequence[Person], protocol: str | None) -> TopicCheck:
     by_topic: dict[tuple[State, str], list[Episode]] = defaultdict(list)
     stars: dict[tuple[Axis, str, str], list[float]] = defaultdict(list)
     for person in people:
-        for (_, topic), episode in episodes(person).items():
-            if topic and episode.intended and episode.stars:
+        for (its_protocol, _, topic), episode in episodes(person).items():
+            if its_protocol == protocol and topic and episode.intended and episode.stars:
                 by_topic[episode.intended, topic].append(episode)
                 for axis, given in episode.stars.items():
                     level = getattr(Feeling.of(episode.intended), axis)
@@ -54,7 +55,8 @@ def check_topics(people: Sequence[Person]) -> TopicCheck:
         means[axis][level][name] = fmean(own)
     tests = [compare(axis, "meant high", "meant low", means[axis]) for axis in AXES if means[axis]]
     correct(tests)
-    return TopicCheck([_row(*key, by_topic[key]) for key in sorted(by_topic)], tests)
+    rows = [_row(*key, by_topic[key]) for key in sorted(by_topic)]
+    return TopicCheck(protocol, rows, tests)
 
 
 def _row(intended: State, topic: str, found: list[Episode]) -> TopicRow:

@@ -17,10 +17,20 @@ from edge.recordings.export.csv_file import field
 from edge.recordings.export.turns import Turn, turns_of
 from edge.recordings.export.windows import windows_of
 from edge.recordings.session import Session, is_session
-from edge.recordings.session_signals import Survey
+from edge.recordings.session_signals import Survey, first_sample_s
 from edge.report.hops import WORDS, Hops, known_mean, share_at
 from edge.report.losses import Tally
-from edge.report.talks import Answers, Rated, Stretch, Talk, ratings_of, stretches, talks_of
+from edge.report.talks import (
+    Answers,
+    Rated,
+    Said,
+    Span,
+    Stretch,
+    Talk,
+    ratings_of,
+    stretches,
+    talks_of,
+)
 from firmware_bridge.samples import Device, Floats, Signal
 
 _LAST_DATE = 2**33
@@ -50,13 +60,16 @@ class Visit:
     lost: dict[Signal, int]
     drop_outs: list[tuple[Device, float]]
     dropped_events: int
+    breaks: list[Span]
+    """From the daemon's last sign of life until it resumed the session."""
     overrides: list[Stretch]
     alerts_s: list[float]
 
     conditions: list[Stretch]
     talks: list[Talk]
     turns: list[tuple[float, float]]
-    marks_s: list[float]
+    marks: list[tuple[float, str]]
+    steps: list[tuple[float, requests.Step]]
     ratings: list[Rated]
     answers: list[Answers]
 
@@ -87,14 +100,21 @@ def read_visit(path: Path) -> Visit | None:
     if tally.opened_s is None or (is_idle and not tally.streams):
         return None
 
-    origin_s = next(iter(tally.starts_s.values()), tally.opened_s)
+    first_s = next(iter(tally.starts_s.values()), tally.opened_s)
+    origin_s = first_sample_s(first_s, tally.resumptions)
     opened_s, closed_s = tally.opened_s - origin_s, tally.closed_s - origin_s
     hops.ends_s = hops.ends_s - origin_s
     asked = [Request(request.time_s - origin_s, request.body) for request in tally.requests]
-    talks = talks_of(asked, closed_s)
+    breaks = [
+        (resumed.snapshot.time_s - origin_s, resumed.time_s - origin_s)
+        for resumed in tally.resumptions
+        if resumed.break_s > 0
+    ]
+    talks = talks_of(asked, closed_s, breaks)
     ratings = list(ratings_of(asked, talks))
     starts_s = {signal: start_s - origin_s for signal, start_s in tally.starts_s.items()}
-    taken = turns_of(Survey(session, origin_s, tally.streams, starts_s, asked, None))
+    found = Survey(session, origin_s, tally.streams, starts_s, asked, None, tally.resumptions)
+    taken = turns_of(found)
     _measure(hops, talks, ratings, taken)
 
     turns = {
@@ -124,6 +144,7 @@ def read_visit(path: Path) -> Visit | None:
         lost={signal: tally.lost[signal] for signal in tally.streams},
         drop_outs=[(device, time_s - origin_s) for device, time_s in tally.drop_outs],
         dropped_events=tally.dropped_events,
+        breaks=breaks,
         overrides=_overrides(asked, closed_s),
         alerts_s=[
             turns.get(str(field(payload, "turn_id")), (closed_s, closed_s))[1]
@@ -133,10 +154,13 @@ def read_visit(path: Path) -> Visit | None:
         conditions=stretches(asked, opened_s, closed_s),
         talks=talks,
         turns=list(turns.values()),
-        marks_s=[r.time_s for r in asked if isinstance(r.body, requests.Mark)],
+        marks=[(r.time_s, r.body.label) for r in asked if isinstance(r.body, requests.Mark)],
+        steps=[(r.time_s, r.body) for r in asked if isinstance(r.body, requests.Step)],
         ratings=ratings,
         answers=[
-            Answers(r.time_s, r.body) for r in asked if isinstance(r.body, requests.Questionnaire)
+            Answers(r.time_s, r.body, r.body.protocol)
+            for r in asked
+            if isinstance(r.body, requests.Questionnaire)
         ],
         ends_s=hops.ends_s,
         p_high={axis: hops.p_high[axis, FUSED] for axis in AXES},
@@ -151,23 +175,29 @@ def _measure(hops: Hops, talks: list[Talk], ratings: list[Rated], turns: list[Tu
         for signal, rows in hops.features.items():
             talk.usable_windows[signal] = int(np.isfinite(rows[inside, 0]).sum())
             talk.features[signal] = known_mean(rows[inside])
+        talk.said = {axis: _said(hops, turns, axis, talk) for axis in AXES}
     for rated in ratings:
         inside = hops.within(rated.start_s, rated.end_s)
         rated.windows = inside.stop - inside.start
-        said = {
-            s: p_high[inside] for (axis, s), p_high in hops.p_high.items() if axis == rated.axis
-        }
-        # Their vote in the windows would linger into the next topic, and can miss a turn.
-        said[WORDS] = np.array(
-            [
-                share_at(turn.response, f"why.words.{rated.axis}.p_high")
-                for turn in turns
-                if turn.end_s is not None and rated.start_s < turn.end_s <= rated.end_s
-            ]
-        )
-        for source, p_high in said.items():
-            if len(known := p_high[np.isfinite(p_high)]):
-                rated.said[source] = float(known.mean()), len(known) / len(p_high)
+        rated.said = _said(hops, turns, rated.axis, rated)
+
+
+def _said(hops: Hops, turns: list[Turn], axis: Axis, span: Talk | Rated) -> Said:
+    inside = hops.within(span.start_s, span.end_s)
+    said = {source: p_high[inside] for (its, source), p_high in hops.p_high.items() if its == axis}
+    # Their vote in the windows would linger into the next topic, and can miss a turn.
+    said[WORDS] = np.array(
+        [
+            share_at(turn.response, f"why.words.{axis}.p_high")
+            for turn in turns
+            if turn.end_s is not None and span.start_s < turn.end_s <= span.end_s
+        ]
+    )
+    return {
+        source: (float(known.mean()), len(known) / len(p_high))
+        for source, p_high in said.items()
+        if len(known := p_high[np.isfinite(p_high)])
+    }
 
 
 def _overrides(asked: list[Request], closed_s: float) -> list[Stretch]:

@@ -117,6 +117,7 @@ def test_features_and_estimates_are_those_of_the_exported_windows_within_talk(pl
             (mean["value"], "tonic_mean"),
             (said["fused_p_high"], "arousal_p_high"),
             (said["ppg_p_high"], "ppg_arousal_p_high"),
+            (said["body_p_high"], "body_arousal_p_high"),
         ):
             assert float(found) == pytest.approx(fmean(float(w[column]) for w in inside))
 
@@ -232,6 +233,9 @@ def test_words_count_by_the_turn_in_their_own_talk_and_an_alert_lies_at_its_turn
     assert said["storm"] == ""
     (row,) = rows(out, "agreement", source="words")
     assert (row["ratings"], row["answered"], row["agreement"]) == ("3", "2", "1")
+    (heard,) = rows(out, "estimates", topic="storm")  # The last talk's words linger in fused.
+    assert float(heard["body_p_high"]) != pytest.approx(float(heard["fused_p_high"]))
+    assert rows(out, "agreement", source="body")[0]["answered"] == "1"
     assert {"turns": "6", "alerts": "1"}.items() <= rows(out, "sessions")[0].items()
     assert read_cohort([path]).people[0].visits[0].alerts_s == [70]
     assert "the paper had none" in Page(out).text

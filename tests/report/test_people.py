@@ -162,7 +162,7 @@ def test_the_topic_check_takes_the_rating_or_else_the_items(tmp_path):
         answer(50, "a", 1, "neutral", topic_state="HALV", points=7, items=items(4, 7)),
         answer(51, "a", 1, "mirror", topic_state="HALV", items=items(None, 1)),
     ]
-    (row,) = found_in(session(tmp_path, "a", *asked)).topics.rows
+    (row,) = found_in(session(tmp_path, "a", *asked)).topics[0].rows
     assert row.rated == {"HALV": 1, "LAHV": 1, None: 1}
     assert (row.share_as_intended, row.mean_stars) == (0.5, {"arousal": 4, "valence": 3})
 

@@ -1,0 +1,141 @@
+"""What became of each step of a participant's runs through a protocol."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from edge import requests
+from edge.report.talks import Answers, Talk
+from edge.report.visit import Visit
+
+Fate = Literal["done", "skipped", "repeated", "ended", "interrupted", "never_reached"]
+
+_IF_NOTHING_FOLLOWS: dict[requests.Outcome, Fate] = {
+    "planned": "never_reached",
+    "begun": "interrupted",
+    "done": "done",
+    "skipped": "skipped",
+    "repeated": "repeated",
+    "ended": "ended",
+}
+_MARKS: dict[str, Fate] = {
+    "study: skip": "skipped",
+    "study: repeat": "repeated",
+    "study: end": "ended",
+}
+
+
+@dataclass(slots=True, eq=False)
+class Attempt:
+    """One go at a step, or the lack of one. A mark tells no protocol, run or number."""
+
+    path: Path
+    time_s: float
+    outcome: Fate
+    condition: str | None = None
+    topic: str | None = None
+    form: str | None = None
+    protocol: str | None = None
+    run: str | None = None
+    number: int | None = None
+    id: str | None = None
+    is_last: bool = False
+    """Whether it is how the step stands in its run."""
+    is_in_last_run: bool = True
+    counts: bool = False
+
+    @property
+    def stands(self) -> bool:
+        return self.is_last and self.is_in_last_run
+
+
+def recorded_attempts(visits: Sequence[Visit]) -> list[Attempt]:
+    """Run by run, in the participant's order."""
+    runs = _runs(visits)
+    last_runs = dict(runs.keys())
+    found: list[Attempt] = []
+    for (protocol, run), by_number in runs.items():
+        for _, attempts in sorted(by_number.items()):
+            attempts[-1].is_last = True
+            for attempt in attempts:
+                attempt.is_in_last_run = last_runs[protocol] == run
+            found += attempts
+    # The record that a form is done follows its answers, and a crash may part the two.
+    answered = {(a.body.attempt, a.body.form) for visit in visits for a in visit.answers}
+    for attempt in found:
+        if attempt.outcome == "interrupted" and (attempt.id, attempt.form) in answered:
+            attempt.outcome = "done"
+    undone = {(a.protocol, a.condition, a.topic) for a in found if a.stands and a.outcome != "done"}
+    for a in found:
+        is_whole = a.form is not None or (a.protocol, a.condition, a.topic) not in undone
+        a.counts = a.stands and a.outcome == "done" and is_whole
+    return found
+
+
+def _runs(visits: Sequence[Visit]) -> dict[tuple[str, str], dict[int, list[Attempt]]]:
+    runs: dict[tuple[str, str], dict[int, list[Attempt]]] = defaultdict(lambda: defaultdict(list))
+    seen = set()
+    for visit in visits:
+        for time_s, step in visit.steps:
+            attempts = runs[step.protocol, step.run][step.number]
+            key = step.protocol, step.run, step.number, step.attempt, step.outcome
+            if key in seen or (step.outcome == "planned" and attempts):
+                continue
+            seen.add(key)
+            if attempts and _is_settled_by(attempts[-1], step):
+                attempts.pop()
+            about = step.model_dump(include={"protocol", "run", "number", "form", "condition"})
+            fate = _IF_NOTHING_FOLLOWS[step.outcome]
+            attempts.append(
+                Attempt(visit.path, time_s, fate, topic=step.topic, id=step.attempt, **about)
+            )
+            if fate == "repeated":
+                attempts.append(replace(attempts[-1], outcome="never_reached", id=None))
+    return runs
+
+
+def _is_settled_by(last: Attempt, step: requests.Step) -> bool:
+    is_open = last.outcome == "interrupted" or step.outcome == "repeated"
+    return last.outcome == "never_reached" or (is_open and last.id == step.attempt)
+
+
+def marked_attempts(visits: Sequence[Visit]) -> list[Attempt]:
+    """What the marks tell in sessions that have no steps. It also sets skipped talks aside.
+
+    A mark names no topic. That is known while a talk awaits its answers, or is to be repeated.
+    """
+    found: list[Attempt] = []
+    talks: list[Talk] = []
+    last: Talk | None = None
+    is_open = False
+    for path, time_s, event in _in_order(visits):
+        if found and found[-1].outcome == "ended":
+            found[-1].is_last = False
+        if isinstance(event, Talk):
+            talks.append(last := event)
+            is_open = True
+        elif isinstance(event, Answers):
+            is_open = False
+        else:
+            is_open |= event == "repeated"
+            about = (last.condition, last.topic) if last and is_open else (None, None)
+            found.append(Attempt(path, time_s, event, *about))
+            found[-1].is_last = event != "repeated"
+            if event == "skipped":
+                for talk in talks:
+                    if (talk.condition, talk.topic) == about:
+                        talk.status = "skipped"
+                last, is_open = last if is_open else None, False
+    return found
+
+
+def _in_order(visits: Sequence[Visit]) -> Iterator[tuple[Path, float, Talk | Answers | Fate]]:
+    for visit in (visit for visit in visits if not visit.steps):
+        events: list[tuple[Path, float, Talk | Answers | Fate]] = [
+            *((visit.path, talk.start_s, talk) for talk in visit.talks),
+            *((visit.path, answers.time_s, answers) for answers in visit.answers),
+            *((visit.path, s, _MARKS[label]) for s, label in visit.marks if label in _MARKS),
+        ]
+        yield from sorted(events, key=lambda event: event[1])
