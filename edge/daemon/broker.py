@@ -8,22 +8,34 @@ import logging
 import socket
 import ssl
 import threading
+import time
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
 
 import websockets
+from amqtt.adapters import (
+    ReaderAdapter,
+    StreamReaderAdapter,
+    StreamWriterAdapter,
+    WebSocketsReader,
+    WebSocketsWriter,
+)
 from amqtt.broker import Broker
 from amqtt.contexts import BrokerConfig, ListenerConfig, ListenerType
 from amqtt.plugins.base import BaseAuthPlugin
 from amqtt.session import Session
 
 from edge.config import Mqtt
+from edge.daemon.gate import Bucket
 from edge.errors import AffectdError
 from edge.keys import OwnCertificate
 from edge.mqtt_client import password_of
 
 log = logging.getLogger(__name__)
+
+_REQUESTS = (100.0, 150.0)
+"""From one client: at once, and then per second."""
 
 
 class OneAccount(BaseAuthPlugin):  # type: ignore[misc]
@@ -42,12 +54,40 @@ class OneAccount(BaseAuthPlugin):  # type: ignore[misc]
         )
 
 
+class _PacedReader(ReaderAdapter):  # type: ignore[misc]
+    """Reads a client's requests no faster than a broker in the daemon's process can spare.
+
+    The rest wait in that client's own socket, and hold up nobody else.
+    """
+
+    def __init__(self, reader: ReaderAdapter) -> None:
+        self._reader, self._allowance = reader, Bucket(*_REQUESTS)
+
+    async def read(self, n: int = -1) -> bytes:
+        data: bytes = await self._reader.read(n)
+        if data.startswith(b"affectd/") and b"/request/" in data:  # A topic is read by itself.
+            while not self._allowance.take(time.monotonic()):
+                await asyncio.sleep(1 / self._allowance.per_s)
+        return data
+
+    def feed_eof(self) -> None:
+        self._reader.feed_eof()
+
+
 class _Broker(Broker):  # type: ignore[misc]
     """Serves sockets that were opened beforehand, so that a port in use is reported plainly."""
 
     sockets: dict[str, socket.socket]
     tls: ssl.SSLContext | None
     origins: Any
+
+    async def stream_connected(self, reader: Any, writer: Any, listener_name: str) -> None:
+        paced = _PacedReader(StreamReaderAdapter(reader))
+        await self.external_connected(paced, StreamWriterAdapter(writer), listener_name)
+
+    async def ws_connected(self, websocket: Any, listener_name: str) -> None:
+        paced = _PacedReader(WebSocketsReader(websocket))
+        await self.external_connected(paced, WebSocketsWriter(websocket), listener_name)
 
     async def _publish_retained_messages_for_subscription(
         self, subscription: tuple[str, int], session: Session

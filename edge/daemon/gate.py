@@ -14,16 +14,19 @@ MOST_WAITING = 1000
 """Of one verb, on a computer too slow for the rate."""
 
 
-class _Bucket:
+class Bucket:
     def __init__(self, at_once: float, per_s: float) -> None:
         self.per_s = per_s
         self._most = self._tokens = at_once
         self._filled_s = 0.0
 
-    def take(self, now_s: float) -> bool:
+    def has_one(self, now_s: float) -> bool:
         self._tokens = min(self._most, self._tokens + (now_s - self._filled_s) * self.per_s)
         self._filled_s = now_s
-        if self._tokens < 1:
+        return self._tokens >= 1
+
+    def take(self, now_s: float) -> bool:
+        if not self.has_one(now_s):
             return False
         self._tokens -= 1
         return True
@@ -32,13 +35,18 @@ class _Bucket:
 class Gate:
     def __init__(self) -> None:
         self._buckets = {
-            verb: _Bucket(*(_SESSION_ALLOWANCE if verb.startswith("session_") else _ALLOWANCE))
+            verb: Bucket(*(_SESSION_ALLOWANCE if verb.startswith("session_") else _ALLOWANCE))
             for verb in requests.VERBS
         }
-        self._refusals = _Bucket(*_REFUSALS)
+        self._refusals = Bucket(*_REFUSALS)
         self._seen: OrderedDict[tuple[str, str | int], None] = OrderedDict()
         # Two counts, as each is kept by one thread.
         self._admitted, self._served = Counter[str](), Counter[str]()
+
+    def is_flooded(self, verb: str, now_s: float) -> bool:
+        """Whether a request could be neither carried out nor refused, and so need not be read."""
+        bucket = self._buckets.get(verb)
+        return not self._refusals.has_one(now_s) and not (bucket and bucket.has_one(now_s))
 
     def admit(self, verb: str, payload: bytes, now_s: float) -> Body:
         """Raises BadRequest with what to reply."""

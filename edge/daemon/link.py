@@ -60,6 +60,8 @@ class Link:
     were news. So each batch is preceded by a round trip with no effect, an UNSUBSCRIBE from a
     topic that was never subscribed to, and is sent on its answer if it is still fresh. Each
     connection has a new client, because paho would resend its unacknowledged messages.
+
+    Requests come over a connection of their own, or that answer would wait behind a flood of them.
     """
 
     def __init__(self, config: Config) -> None:
@@ -82,18 +84,25 @@ class Link:
         self._outbox = Outbox()
         self._retained: dict[str, str] = {}
         self._client: Client | None = None
+        self._listening_client: Client | None = None
         self._is_probing = False
         self._problem: str | None = None
-        self._stopping, self._ended = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._keep_connected, name="mqtt", daemon=True)
+        self._stopping, self._is_listening = threading.Event(), threading.Event()
+        self._thread = self._connection(self._publisher, "mqtt")
 
     def start(self) -> None:
         self.publish(Message("status", self._online))
+        if self.on_request:
+            self._connection(self._listener, "requests").start()
+        else:
+            self._is_listening.set()
         self._thread.start()
 
     def stop(self) -> None:
         self._stopping.set()
         self.publish(Message("status", Status(state="offline")))
+        if self._listening_client:
+            self._listening_client.disconnect()
         if self.connected.is_set():
             self._thread.join(_GOODBYE_S)
 
@@ -149,65 +158,85 @@ class Link:
 
         client.on_publish = on_publish
 
-    def _keep_connected(self) -> None:
-        while not self._stopping.is_set():
-            client = self._new_client()
-            self._ended.clear()
-            try:
-                client.connect(self._factory.host, self._factory.port, KEEPALIVE_S)
-            except (OSError, UnicodeError) as error:
-                self._report(self._factory.explain(error))
-            else:
-                client.loop_start()
-                self._ended.wait()
-                with self._lock:
-                    self._client = None
-                self.connected.clear()
-                client.loop_stop()
-            self._stopping.wait(_RETRY_S)
+    def _connection(self, new_client: Callable[[], Client], name: str) -> threading.Thread:
+        def keep_connected() -> None:
+            while not self._stopping.is_set():
+                self._stay_connected(new_client())
+                self._stopping.wait(_RETRY_S)
 
-    def _new_client(self) -> Client:
-        client = self._factory.make(self._client_id)
+        return threading.Thread(target=keep_connected, name=name, daemon=True)
+
+    def _stay_connected(self, client: Client) -> None:
+        ended = threading.Event()
+        client.on_disconnect = lambda *_: ended.set()
         client.connect_timeout = _CONNECT_S
-        client.max_inflight_messages = 0  # No limit: paho's own queue would not keep the order.
         # An exception in a callback would otherwise end the client's thread.
         client.suppress_exceptions = True
         client.enable_logger(logging.getLogger("paho"))
-        will = _encode(self._enveloped(Message("status", Status(state="lost"))))
-        client.will_set(f"{self._prefix}status", will, qos=1, retain=True)
-        client.on_connect, client.on_disconnect = self._on_connect, self._on_disconnect
-        client.on_message, client.on_unsubscribe = self._on_message, self._flush
+        try:
+            client.connect(self._factory.host, self._factory.port, KEEPALIVE_S)
+        except (OSError, UnicodeError) as error:
+            self._report(self._factory.explain(error))
+            return
+        client.loop_start()
+        ended.wait()
+        if client is self._listening_client:
+            self._is_listening.clear()
+        else:
+            with self._lock:
+                self._client = None
+            self.connected.clear()
+        if not self._stopping.is_set() and not self._problem:
+            self._report(self._factory.explain(ConnectionError("the connection ended")))
+        client.loop_stop()
+
+    def _listener(self) -> Client:
+        def on_connect(client: Client, _u: object, _f: object, reason: Any, _p: object) -> None:
+            if self._is_accepted(reason):
+                client.subscribe(f"{self._prefix}request/+", 1)
+
+        client = self._listening_client = self._factory.make(f"{self._client_id}r")
+        client.on_connect, client.on_message = on_connect, self._on_request
+        client.on_subscribe = lambda *_: self._is_listening.set()
         return client
 
-    def _on_connect(self, client: Client, _u: object, _f: object, reason: Any, _p: object) -> None:
+    def _publisher(self) -> Client:
+        self._is_listening.wait()  # So that whoever sees `online` can ask at once.
+        client = self._factory.make(self._client_id)
+        client.max_inflight_messages = 0  # No limit: paho's own queue would not keep the order.
+        will = _encode(self._enveloped(Message("status", Status(state="lost"))))
+        client.will_set(f"{self._prefix}status", will, qos=1, retain=True)
+        client.on_connect, client.on_unsubscribe = self._on_connect, self._flush
+        client.on_message = lambda _client, _userdata, status: self._check_status(status)
+        return client
+
+    def _is_accepted(self, reason: Any) -> bool:
         if reason.is_failure:
             self._report(self._factory.explain_refusal(reason))
+        return not reason.is_failure
+
+    def _on_connect(self, client: Client, _u: object, _f: object, reason: Any, _p: object) -> None:
+        if not self._is_accepted(reason):
             return
         log.info("Publishing under %s at %s.", self._prefix, self._factory)
         self._problem = None
-        if self.on_request:  # Before `online`, so that whoever sees that can ask at once.
-            client.subscribe([(f"{self._prefix}request/+", 1), (f"{self._prefix}status", 0)])
+        if self.on_request:
+            client.subscribe(f"{self._prefix}status")
         with self._lock:
             self._client, self._is_probing = client, False
             self._retain_again()  # A restarted broker has lost them.
         self.connected.set()
 
-    def _on_disconnect(self, *_: object) -> None:
-        if not self._stopping.is_set() and not self._problem:
-            self._report(self._factory.explain(ConnectionError("the connection ended")))
-        self._ended.set()
-
-    def _on_message(self, _client: Client, _userdata: object, message: MQTTMessage) -> None:
-        if message.retain:  # A retained request would act again at every start.
-            return
-        if message.topic == f"{self._prefix}status":
-            self._check_status(bytes(message.payload))
-        elif self.on_request and not self._stopping.is_set():
+    def _on_request(self, _client: Client, _userdata: object, message: MQTTMessage) -> None:
+        # A retained request would act again at every start.
+        if self.on_request and not message.retain and not self._stopping.is_set():
             self.on_request(message.topic.rpartition("/")[2], bytes(message.payload))
 
-    def _check_status(self, payload: bytes) -> None:
+    def _check_status(self, message: MQTTMessage) -> None:
+        if message.retain:
+            return
         with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
-            status = json.loads(payload)
+            status = json.loads(message.payload)
             is_online = status["state"] == "online"
             if self._stopping.is_set() or (is_online and status["boot_id"] == self.boot_id):
                 return

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import queue
+import sys
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -120,6 +121,8 @@ class Daemon:
         self._feed(Resumed(now_s, saved.snapshot, tuple(changes), recording))
 
     def _start(self) -> None:
+        # A thread that reads a socket waits this long for its turn at each call, when one computes.
+        sys.setswitchinterval(0.0005)
         if self._recorder:
             self._recorder.start()
         self._hearing.start()
@@ -265,7 +268,8 @@ class Daemon:
             self._inbox.put(events)
 
     def _on_request(self, verb: str, payload: bytes) -> None:
-        now_s = time.monotonic()
+        if self._gate.is_flooded(verb, now_s := time.monotonic()):
+            return
         try:
             self._hearing.put(Request(now_s, self._gate.admit(verb, payload, now_s)))
         except requests.BadRequest as error:

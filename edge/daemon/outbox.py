@@ -24,6 +24,7 @@ class Outbox:
 
     def __init__(self) -> None:
         self._waiting: dict[object, Letter] = {}
+        self._session_key = object()
 
     def put(self, topic: str, payload: str, born_s: float) -> None:
         is_answer = topic in ("response", "explanation", "alert") or topic.startswith("reply/")
@@ -36,6 +37,11 @@ class Outbox:
         else:
             letter = Letter(topic, payload, 0, False, born_s + STATE_FRESH_S)
         key = object() if is_answer else topic
+        if topic == "session":
+            # The one before stays ahead of its own responses, to tell clients whose they are.
+            if before := self._waiting.get(self._session_key):
+                self._waiting[self._session_key] = before._replace(stale_s=born_s + ANSWER_FRESH_S)
+            key = self._session_key = object()
         self._waiting.pop(key, None)
         self._waiting[key] = letter
         if len(self._waiting) > _MOST_WAITING:

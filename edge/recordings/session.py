@@ -40,7 +40,7 @@ def is_session(path: Path) -> bool:
     return Source(path).head(len(_MAGIC)) == _MAGIC
 
 
-def _replayed(config: dict[str, Any]) -> dict[str, Any]:
+def replayed(config: dict[str, Any]) -> dict[str, Any]:
     """A setting that is younger than the session keeps its default, which is the old behaviour."""
     found: dict[str, Any] = {}
     for section, _, key in (name.partition(".") for name in _REPLAYED):
@@ -80,7 +80,7 @@ class Session:
             meta = {key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}
             self.pseudonym: str | None = meta["pseudonym"]
             self.was_closed = "closed" in meta
-            self.settings = _replayed(meta["config"])
+            self.settings = replayed(meta["config"])
             """Never contact llm.url: it only tells the engine to wait for the recorded wordings."""
             self.words: dict[str, Any] = meta["config"]["words"]
             Config.model_validate(self.settings)

@@ -11,10 +11,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, cast
 
 from edge.engine import Engine
 from edge.events import Event
 from edge.recordings import session_format as layout
+from edge.recordings.session import replayed
 from firmware_bridge.samples import Stream
 
 _SECRETS = {"mqtt": {"password"}, "console": {"password"}, "llm": {"api_key"}}
@@ -43,7 +45,10 @@ class Header:
         return Header(path, meta, engine.configured_bundle.files)
 
     def digest(self) -> str:
-        contents = [json.dumps(self.meta).encode(), *self.bundle_files.values()]
+        """Of all that a replay depends on, and of where the file is to be."""
+        config = cast(dict[str, Any], self.meta["config"])
+        shaping = [str(self.path), {**self.meta, "config": replayed(config)}, config["words"]]
+        contents = [json.dumps(shaping).encode(), *self.bundle_files.values()]
         return hashlib.sha256(b"\0".join(contents)).hexdigest()
 
 

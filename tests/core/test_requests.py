@@ -113,6 +113,14 @@ def test_the_outbox_keeps_the_latest_state_and_every_fresh_answer():
     assert outbox.take(10) == []
 
 
+@pytest.mark.parametrize(("now_s", "sent"), [(1, ["begun", "opening", "topic"]), (9, ["topic"])])
+def test_a_response_does_not_overtake_the_start_of_its_session(now_s, sent):
+    outbox = Outbox()
+    for topic, payload in [("session", "begun"), ("response", "opening"), ("session", "topic")]:
+        outbox.put(topic, payload, 0.5)
+    assert [letter.payload for letter in outbox.take(now_s)] == sent
+
+
 def test_the_published_schemas_are_those_of_the_wire_types():
     files = (ROOT / "examples" / "schemas").glob("*.json")
     assert {path.stem: json.loads(path.read_text()) for path in files} == schemas.schemas()

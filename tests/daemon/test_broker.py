@@ -13,6 +13,7 @@ from websockets.sync.client import connect
 from edge.config import Config, Mqtt
 from edge.doctor.broker import BrokerCheck
 from edge.mqtt_client import Subscriber
+from edge.recordings.session import Session
 from tests import live
 from tests.conftest import require
 
@@ -65,6 +66,29 @@ def test_a_flood_is_refused_and_no_hop_is_missed(lab):
     live.wait_until(lambda: len(client.all("reply/mark")) == 900)
     ends_s = [a["end_s"] for a in client.all("affect") if first["seq"] <= a["seq"] <= last["seq"]]
     assert ends_s == [first["end_s"] + n / 2 for n in range(len(ends_s))]
+
+
+@pytest.mark.parametrize("broker", ["Mosquitto", "embedded"])
+def test_a_backlog_of_long_turns_does_not_hold_up_the_clock(lab, broker):
+    if broker == "Mosquitto":
+        lab.mosquitto()
+    lab.record()
+    daemon = lab.daemon()
+    client = lab.listener()
+    client.wait("health", timeout_s=live.START_S)
+    for n in range(200):
+        client.send("turn_end", json.dumps({"id": n, "text": "a," * 2000}))
+    client.wait("reply/turn_end", lambda reply: reply["id"] == 199, 120)
+    assert daemon.stop() == 0
+    due_s, overdue = None, []
+    said = [(topic, body["time"]) for topic, body in Session(*lab.sessions()).messages()]
+    for topic, time_s in said:
+        if topic == "health":
+            due_s, overdue = time_s + 1, []
+        elif topic == "response" and due_s and time_s > due_s:
+            overdue.append(time_s)
+            assert len(overdue) <= 2, "turns were answered while health was due"
+    assert sum(topic == "response" for topic, _ in said) == 200
 
 
 def test_a_broker_that_is_absent_or_restarted_costs_no_recording_and_replays_nothing(lab):
