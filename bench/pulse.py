@@ -1,4 +1,4 @@
-"""Pulse against a chest strap, and against noise: python -m bench.pulse DATA/shimmer_ecg."""
+"""Pulse against a chest strap, noise and hum: python -m bench.pulse DATA/shimmer_ecg."""
 
 import csv
 import sys
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bench.interference import RATES, SHAPES, any_case, interference
 from edge.affect.bundle import Bundle
 from edge.affect.recipe import RECIPES
 from edge.config import Config
@@ -15,7 +16,8 @@ from edge.engine import Engine, Hop
 from edge.recordings.playback import play
 from edge.recordings.read import read_recording
 from edge.signals.ppg import FEATURES
-from firmware_bridge.samples import Stream
+from edge.signals.ring import Ring
+from firmware_bridge.samples import Block, Stream
 from firmware_bridge.tracks import Track
 
 TRUTH_ENDS_S = 25.0
@@ -71,6 +73,17 @@ def refused_share(kind, recipe, count=300):
     return refused / count
 
 
+def passed_share(shape, rates, recipe, count=1000):
+    """Of windows that hold nothing but interference."""
+    rng, extractor, passed = np.random.default_rng(11), recipe.extractor(20.0, 50), 0
+    for _ in range(count):
+        hz, rate_hz = any_case(rng, rates)
+        ring = Ring(Stream("ppg", rate_hz, ("ppg",)), 20.0, 0.0)
+        ring.write(Block(ring.stream, 0.0, interference(rng, shape, hz, rate_hz)[:, None]))
+        passed += extractor.read(ring, ring.end_s).fault is None
+    return passed / count
+
+
 _REPERTOIRE = load_repertoire()
 
 if __name__ == "__main__":
@@ -89,3 +102,6 @@ if __name__ == "__main__":
             f"{kind} {refused_share(kind, recipe):.1%}" for kind in ("white", "brown", "flat")
         )
         print(f"{name:9}noise refused: {', '.join(shares)}")
+    for rates in RATES:
+        shares = (f"{shape} {passed_share(shape, rates, default):.1%}" for shape in SHAPES)
+        print(f"interference passed at {rates} rates: {', '.join(shares)}")

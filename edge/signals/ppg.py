@@ -8,6 +8,7 @@ from edge.signals import hrv
 from edge.signals.beats import DETECTORS, Detector, slope_of
 from edge.signals.filters import design, zero_phase
 from edge.signals.integrity import Mask, dead_channels
+from edge.signals.interference import is_interference
 from edge.signals.jit import kernel
 from edge.signals.reading import Fault, Reading
 from edge.signals.stats import mean_and_variance, quantile
@@ -157,6 +158,8 @@ def read(
     intervals_ms, is_whole, is_clean, cover = _intervals(y, unknown, beats, stream.rate_hz)
     if cover >= _LEAST_COVER:
         features = _features(y, beats, intervals_ms, is_clean)
+        if is_interference(x.reshape(-1), beats, is_clean, stream.rate_hz):
+            return Reading("noisy", quality=0.0)  # With no features, it has no vote in any profile.
         if not math.isnan(features[0]):
             return Reading(None, features, quality=cover)
     fault: Fault = "motion" if cover >= _MOTION_COVER else "noisy"

@@ -7,11 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench import pulse
+from bench.interference import SHAPES, USUAL_RATES_HZ
 from edge.affect.recipe import RECIPES
 from edge.recordings.read import read_recording
 from edge.signals import hrv, ppg
 from edge.signals.beats import DETECTORS
-from tests.support import read_window, samples_of
+from firmware_bridge.samples import Stream
+from tests.support import read_window, run, samples_of, track_of
 
 
 def pulse_wave(rate_hz, bpm=70, seed=0):
@@ -74,7 +76,7 @@ def test_every_detector_finds_a_real_pulse_and_none_finds_one_in_noise(data, det
 def test_shimmer_pulse_agrees_with_a_chest_strap(data):
     result = pulse.summarise(list(pulse.errors(data / "shimmer_ecg", RECIPES["default"])))
     assert result.windows == 224
-    assert result.answered >= 0.92
+    assert result.answered >= 219 / 224
     assert result.within_3_bpm >= 0.99
     assert result.rmssd_error_ms <= 6
 
@@ -82,6 +84,58 @@ def test_shimmer_pulse_agrees_with_a_chest_strap(data):
 @pytest.mark.parametrize("kind", ["white", "brown", "flat"])
 def test_noise_is_not_a_pulse(kind):
     assert pulse.refused_share(kind, RECIPES["default"]) >= 0.99
+
+
+def hum(shape, hz, rate_hz, seconds=20):
+    return 200 * SHAPES[shape](0.1 + hz * np.arange(round(seconds * rate_hz)) / rate_hz, 0.3)
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_steady_hum_and_flicker_are_no_pulse_even_folded_onto_a_hearts_rate(shape, recipe):
+    rng, passed = np.random.default_rng(0), []
+    cases = [
+        (hz, rate_hz, noise_mv)
+        for hz in (50, 50.03, 60, 59.98, 100, 120)
+        for rate_hz in (*USUAL_RATES_HZ, 51, 53, 59, 61, 62, 99, 101, 119, 121)
+        for noise_mv in (0, 5)
+    ]
+    for hz, rate_hz, noise_mv in cases:
+        x = rng.normal(1500 + hum(shape, hz, rate_hz), noise_mv)
+        if read_window("ppg", x, rate_hz, recipe=RECIPES[recipe]).fault is None:
+            passed.append((hz, rate_hz, noise_mv))
+    assert len(passed) <= len(cases) / 100, passed
+
+
+@pytest.mark.parametrize("rates", ["usual", "any"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_interference_that_drifts_or_is_noisy_is_no_pulse(shape, rates):
+    assert pulse.passed_share(shape, rates, RECIPES["default"]) <= 0.01
+
+
+@pytest.mark.parametrize("shape", ["sine", "clipped", "square"])
+def test_nor_is_such_hum_at_rates_that_fold_it_onto_a_hearts(shape):
+    assert pulse.passed_share(shape, "folding", RECIPES["default"]) <= 0.01
+
+
+@pytest.mark.parametrize("profile", ["default", "paper"])
+def test_hum_has_no_vote_in_either_profile(profile):
+    track = track_of(Stream("ppg", 128.0, ("ppg",)), 1500 + hum("sine", 50, 128, 60)[:, None])
+    affect = run([track], profile=profile).affect_at(60)
+    modality = affect["modalities"]["ppg"]
+    assert (modality["usable"], modality["reason"], modality["arousal"]) == (False, "noisy", None)
+
+
+@pytest.mark.parametrize(
+    ("shape", "hz", "rate_hz"),
+    [("sine", 50, 128), ("sine", 60, 256), ("rectified", 100, 512), ("square", 120, 256)],
+)
+@pytest.mark.parametrize("bpm", [42, 72, 170])
+def test_a_pulse_with_hum_on_top_is_read(shape, hz, rate_hz, bpm):
+    wave, intervals_ms = pulse_wave(rate_hz, bpm)
+    reading = read_window("ppg", wave + hum(shape, hz, rate_hz), rate_hz)
+    assert reading.fault is None
+    assert named(reading)["HRV_MeanNN"] == pytest.approx(intervals_ms.mean(), abs=5)
 
 
 def test_a_real_probe_with_no_steady_pulse_is_refused(data):
