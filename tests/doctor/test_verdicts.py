@@ -19,6 +19,7 @@ from firmware_bridge.samples import Block, Gap, Stream
 from firmware_bridge.sites import OPENBCI_ORDER
 
 TIMES_S = np.arange(1280) / 128
+BEATS = 1.2 * TIMES_S + 0.03 * np.sin(np.pi * 0.6 * TIMES_S)  # A heart follows the breath.
 NOISE = np.random.default_rng(1).normal(size=len(TIMES_S))
 
 
@@ -36,7 +37,7 @@ def cap(reading, **impedances_kohm):
 @pytest.mark.parametrize(
     ("signal", "values", "status", "words"),
     [
-        ("ppg", 1300 + 200 * np.sin(np.pi * 1.2 * TIMES_S) ** 8, "ok", "72 beats a minute"),
+        ("ppg", 1300 + 200 * np.sin(np.pi * BEATS) ** 8, "ok", "72 beats a minute"),
         ("ppg", 1300 + 0 * TIMES_S, "fault", "probe's plug"),
         ("ppg", 1300 + 50 * NOISE, "fault", "No pulse is found"),
         ("eda", 4 + NOISE / 1e4, "ok", "4.00 µS"),
