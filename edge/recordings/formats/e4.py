@@ -21,6 +21,7 @@ from edge.recordings.recording import (
 from edge.recordings.source import Source
 from edge.recordings.text.cells import clock_s, key, number, shown
 from edge.recordings.text.columns import Column, Numbers
+from edge.recordings.text.empty_rows import EmptyRows
 from edge.recordings.text.table import Table, find_table
 from firmware_bridge.samples import Floats, Signal, Stream
 from firmware_bridge.tracks import Track
@@ -93,15 +94,16 @@ def _read_file(table: Table) -> tuple[Track, tuple[str, ...]]:
         rate_hz = checked_rate(number(cell, _EITHER_MARK), table.place(line))
     except ValueError as error:
         raise InputError(f"{table.place(line)}: the rate {shown(cell)} {error}") from error
-    numbers = Numbers(table.below(line))
+    numbers, columns = Numbers(table.below(line)), [Column(0, "the value")]
+    empty = EmptyRows(numbers.table, rate_hz)
 
     def chunks() -> Iterator[Floats]:
         # BVP is not inverted: its troughs are the sharper end, but its steep edge rises.
-        return (batch.values for batch in numbers.batches([Column(0, "the value")]))
+        return (batch.values for batch in empty.kept_in(numbers.batches(columns)))
 
-    signal = _signal(table.source, rate_hz, next(chunks()))
+    signal = _signal(table.source, rate_hz, next(numbers.batches(columns)).values)
     track = Track(Stream(signal, rate_hz, (signal,)), chunks, _start_s(table.header[0]))
-    return track, numbers.notes
+    return track, (*empty.notes, *numbers.notes)
 
 
 def _signal(source: Source, rate_hz: float, values: Floats) -> Signal:

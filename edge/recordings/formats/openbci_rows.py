@@ -19,6 +19,7 @@ from edge.recordings.options import Options
 from edge.recordings.placing import Placed, filled, markers_at
 from edge.recordings.recording import Marker, Recording
 from edge.recordings.text.columns import Batch, Column, Numbers
+from edge.recordings.text.empty_rows import EmptyRows
 from edge.recordings.text.times import start_of
 from firmware_bridge.cyton.protocol import DEFAULT_GAIN, GAINS, rails_uv
 from firmware_bridge.samples import Floats, Stream
@@ -65,6 +66,7 @@ def read_rows(numbers: Numbers, layout: Layout, options: Options) -> Recording:
                 f"{source} is scaled as gain {gain}. If the board ran at its usual gain of "
                 f"{DEFAULT_GAIN}, the values are {DEFAULT_GAIN / gain:g} times too large."
             )
+    notes += rows.empty.notes if rows.empty else []
     if rows.time is None:
         notes.append(f"{source} has no usable timestamps, so long gaps cannot be seen.")
 
@@ -104,10 +106,14 @@ class _Rows:
         self._stride = stride if is_counter else None
         n_rows = counts / stride if is_counter else np.arange(len(first), dtype=np.float64)
         self.rate_hz = layout.rate_hz or self._rate_hz(times_s, n_rows, len(layout.eeg))
+        # Where there is a counter, it shows what is lost.
+        self.empty = None if is_counter else EmptyRows(numbers.table, self.rate_hz)
         next(self.placed([]))  # Finds bad times near the start now rather than in play.
 
     def placed(self, columns: Sequence[Column]) -> Placed:
         batches = self._batches([self._counter, *columns] if self._stride else columns)
+        if self.empty:
+            batches = self.empty.kept_in(batches, is_timed=True)
         return placed_on_arrival(batches, self._numbers.table, self.rate_hz, self._stride)
 
     def _batches(self, columns: Sequence[Column]) -> Iterator[Batch]:

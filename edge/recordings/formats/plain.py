@@ -14,6 +14,7 @@ from edge.recordings.recording import MAX_GAP_S, Marker, Recording
 from edge.recordings.source import Source
 from edge.recordings.text.cells import shown
 from edge.recordings.text.columns import Batch, Column, Numbers
+from edge.recordings.text.empty_rows import EmptyRows
 from edge.recordings.text.times import absolute_time, start_of
 from edge.recordings.timing import UnevenError, measure_clock, placed_by_timestamps, steady_clock
 from edge.recordings.units import USUAL_UNIT, by_column, seconds_in
@@ -34,6 +35,7 @@ class _Grid:
     placed: Callable[[], Placed]
     start_s: float = 0.0
     """After the table's first row."""
+    notes: Sequence[str] = ()
 
 
 def read_plain(source: Source, options: Options) -> Recording | None:
@@ -73,6 +75,7 @@ def read_plain(source: Source, options: Options) -> Recording | None:
                 else:
                     yield from markers_at(labels, grids[0].placed(), grids[0].rate_hz)
 
+    notes += grids[0].notes
     start = start_of(numbers, time)
     return Recording(
         source.path, FORMAT, tuple(tracks), (*notes, *numbers.notes), *start, find_markers
@@ -140,19 +143,29 @@ def _at_rate(
     table = numbers.table
     if not time:
         next(numbers.batches(columns))  # Finds bad values near the start now rather than in play.
-        return _Grid(rate_hz, lambda: placed_in_order(numbers.batches(columns)))
+        empty = EmptyRows(table, rate_hz)
+        return _Grid(
+            rate_hz,
+            lambda: placed_in_order(empty.kept_in(numbers.batches(columns))),
+            notes=empty.notes,
+        )
 
     def batches() -> Iterator[Batch]:
         return numbers.batches([time, *columns])
 
-    times_s = next(blocks(batches())).values[:, 0]
     if clock := steady_clock(batches(), table):
         seen_hz, tolerance = clock.rate_hz, _SAME_RATE + clock.error_hz / rate_hz
         grid = _Grid(rate_hz, lambda: placed_by_timestamps(batches(), table, clock))
     else:
+        empty = EmptyRows(table, rate_hz)
+
+        def rows() -> Iterator[Batch]:
+            return empty.kept_in(batches(), is_timed=True)
+
+        times_s = next(blocks(rows())).values[:, 0]
         seen_hz = arrival_rate_hz(times_s, np.arange(len(times_s), dtype=np.float64)) or rate_hz
         tolerance = _RATE_TOLERANCE
-        grid = _Grid(rate_hz, lambda: placed_on_arrival(batches(), table, rate_hz))
+        grid = _Grid(rate_hz, lambda: placed_on_arrival(rows(), table, rate_hz), notes=empty.notes)
     if abs(seen_hz / rate_hz - 1) > tolerance:
         raise InputError(
             f"{table.source}: the timestamps give about {seen_hz:.4g} Hz, not {rate_hz:g}. Correct "

@@ -11,7 +11,7 @@ from edge.recordings.options import Mapped, Options, is_unit, signal_of
 from edge.recordings.recording import listed
 from edge.recordings.source import Source
 from edge.recordings.text.cells import is_missing, key, loose_number, shown
-from edge.recordings.text.table import Table, find_table
+from edge.recordings.text.table import Table, find_table, top_lines
 from edge.recordings.units import microvolts_in
 from firmware_bridge.sites import UNUSED
 
@@ -26,6 +26,7 @@ _ROLES = {
 # Neither matches a whole header that was split at the wrong separator.
 _BRACKETED = re.compile(r"([^,;|\t]+?)\s*[(\[]([^,;|\t]*)[)\]]")
 _SUFFIXED = re.compile(r"([^,;|\t]+?)(?:[ _]+in)?[ _/]+([^,;|\s_/]+)")
+_FAILED = re.compile(r"#[A-Z]+[/!?]|[-+]?[Ii]nf")  # A value that went wrong, and not a unit.
 _POSITION = re.compile(r"#([1-9]\d{0,3})")
 
 
@@ -122,7 +123,8 @@ def _is_value(cell: str) -> bool:
 
 def _below_units(table: Table) -> tuple[Table, list[str]]:
     for row in table.top(1):
-        if not any(map(_is_value, row.cells)) and not all(map(is_missing, row.cells)):
+        is_sample = any(_is_value(cell) or _FAILED.match(cell) for cell in row.cells)
+        if not is_sample and not all(map(is_missing, row.cells)):
             return table.below(row.line), [unit.strip("-") for unit in table.padded(row)]
     return table, [""] * len(table.header)
 
@@ -160,7 +162,20 @@ def _by_position(
     n_spare = max(field.index for field in fields) + 1 - len(table.header)
     table = replace(table.without_header(), header=table.header + ("",) * n_spare)
     _check(table, fields)
+    if all(field.role != "time" for field in fields):
+        table = _from_lost_rows(table)
     return table, fields, []
+
+
+def _from_lost_rows(table: Table) -> Table:
+    """With no header, the first samples may be lost ones, which stand above the first values."""
+    for line, text in reversed([*enumerate(top_lines(table.source), 1)][: table.first_line - 1]):
+        cells = [cell.strip(' "') for cell in text.split(table.separator)]
+        if not all(is_missing(cell) or _is_value(cell) for cell in cells):
+            break
+        if any(cells) or '"' in text:
+            table = replace(table, first_line=line)
+    return table
 
 
 def _with_sites(
