@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from edge.affect.bundle import load_bundle
+from edge.events import Resumed
 from edge.recordings import session as session_file
 from edge.recordings.session import Session
 from tests.daemon.test_recording import essence, replayed
@@ -51,6 +52,21 @@ def test_a_session_of_version_1_opens_whole_and_replays_as_it_ran():
         elif topic in ("response", "expression"):
             assert now["id"] == then["id"]
     assert any(body.get("state") == "HALV" for _, body in recorded)
+
+
+def test_a_resumed_session_of_version_2_opens_whole_and_replays_as_it_ran():
+    session = Session(HERE / "session-v2.sqlite")
+    (resumed,) = [event for event in session.events() if isinstance(event, Resumed)]
+    assert (resumed.snapshot.condition, resumed.snapshot.topic) == ("mirror", "lakeside")
+    assert (len(resumed.changes), len(resumed.snapshot.trials)) == (1, 0)
+    recorded, again = essence(session.messages()), replayed(session.path)
+    assert [topic for topic, _ in again] == [topic for topic, _ in recorded]
+    for (topic, now), (_, then) in zip(again, recorded, strict=True):
+        if topic == "session":
+            assert now.items() >= then.items()
+        elif topic == "affect":
+            body = now["body"]["arousal"]["p_high"]
+            assert body == pytest.approx(then["body"]["arousal"]["p_high"], abs=0.02)
 
 
 def test_a_setting_that_is_younger_than_a_session_does_not_damage_it(monkeypatch):
