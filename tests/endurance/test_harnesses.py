@@ -60,7 +60,7 @@ def test_a_short_soak_answers_every_turn_and_records_every_session(tmp_path):
     assert min(counts["faults"], counts["known"], counts["session_start"]) > 0
     assert counts["response"] == counts["turn_end"] > 0
     assert counts["refused"] == 0
-    assert len([*tmp_path.glob(f"*{SUFFIX}")]) == counts["session_start"] + 1
+    assert len([*tmp_path.glob(f"*{SUFFIX}")]) == counts["session_start"]
 
 
 def test_the_fleet_counts_lost_doubled_and_unasked_answers():

@@ -58,7 +58,7 @@ def test_a_resumed_session_of_version_2_opens_whole_and_replays_as_it_ran():
     session = Session(HERE / "session-v2.sqlite")
     (resumed,) = [event for event in session.events() if isinstance(event, Resumed)]
     assert (resumed.snapshot.condition, resumed.snapshot.topic) == ("mirror", "lakeside")
-    assert (len(resumed.changes), len(resumed.snapshot.trials)) == (1, 0)
+    assert (len(resumed.changes), len(resumed.snapshot.trials)) == (1, 1)
     recorded, again = essence(session.messages()), replayed(session.path)
     assert [topic for topic, _ in again] == [topic for topic, _ in recorded]
     for (topic, now), (_, then) in zip(again, recorded, strict=True):

@@ -80,7 +80,9 @@ def test_an_axis_is_used_when_forced_but_never_without_both_levels():
 def test_a_result_for_a_session_that_has_ended_is_dropped():
     engine = engine_with("starter")
     feed(engine, play(person(1), [at(1, "model_load", name="demo")]))
-    assert "already" in feed(engine, [at(2, "calibrate")]).on("reply/calibrate")[0]["error"]
+    assert (
+        "already" in feed(engine, [at(2, "calibrate", save=True)]).on("reply/calibrate")[0]["error"]
+    )
     feed(engine, [at(3, "session_start")])
     assert feed(engine, [JobDone(4, 1, bundle=shipped("demo"))]) == []
 
