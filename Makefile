@@ -24,7 +24,7 @@ bench: .venv/.test
 		$(BIN)/python -m bench.$$name || missed=1; done; exit $$missed
 
 schemas: .venv/.run
-	$(BIN)/python -m edge.schemas examples/schemas
+	$(BIN)/python -m edge.wire.schemas examples/schemas
 
 starter: .venv/.run
 	$(BIN)/affectd train $(DATA)/stress_predict/trials.csv $(DATA)/eegmat/trials.csv \

@@ -3,10 +3,10 @@
 import random
 import sys
 
-from edge.affect.types import AXES
-from edge.jobs import FitPersonal
+from edge.common.axes import AXES
+from edge.engine.jobs import FitPersonal
 from edge.learn.personal import judge
-from edge.recordings.playback import play
+from edge.readers.playback import play
 from firmware_bridge.emulation.participant import REST, simulate
 from tests.support import MOODS, at, engine_with, samples_of, track_of
 

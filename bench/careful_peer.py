@@ -14,8 +14,8 @@ from scipy import signal as dsp
 from skl2onnx import to_onnx
 
 from bench.peers import Stack
-from edge.signals import eeg
-from edge.signals.spectrum import segment_length
+from edge.dsp.spectrum import segment_length
+from edge.modalities.eeg import features as eeg
 
 _BIN_MS = 1000 / 128
 

@@ -22,8 +22,8 @@ import psutil
 from bench import workload
 from bench.targets import Targets
 from edge.affect.folder import write_folder
-from edge.recordings.session import Session
-from firmware_bridge.samples import SIGNALS, Block
+from edge.sessions.reader import Session
+from firmware_bridge.stream import SIGNALS, Block
 from tests import live
 
 TURNS = 400

@@ -11,8 +11,8 @@ from collections import Counter
 
 from bench import fault_plan, virtual_devices, workload
 from bench.virtual_daemon import SteppedDaemon
-from edge.config import Config
-from firmware_bridge.samples import DEVICE_OF, SIGNALS
+from edge.config.settings import Config
+from firmware_bridge.stream import DEVICE_OF, SIGNALS
 
 PROFILES = ("default", "paper")
 

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 
 from bench import workload
-from firmware_bridge.samples import SIGNALS
+from firmware_bridge.stream import SIGNALS
 from tests import live
 
 _SPEAKING_S = 1.5

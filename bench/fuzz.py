@@ -18,9 +18,10 @@ import atheris
 
 # Only the product is instrumented, so the coverage that guides the search is the product's.
 with atheris.instrument_imports(include=["firmware_bridge", "edge"], enable_loader_override=False):
-    import edge.daemon.gate  # noqa: F401
     import firmware_bridge.cyton.protocol
     import firmware_bridge.shimmer.packets  # noqa: F401
+
+    import edge.daemon.gate  # noqa: F401
 
 from bench import workload
 from bench.fuzz_seeds import SEEDS

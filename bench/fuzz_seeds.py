@@ -4,14 +4,14 @@ import itertools
 import json
 
 from bench import fuzz_targets as targets
-from firmware_bridge.cyton import protocol as cyton
-from firmware_bridge.cyton.emulator import CytonEmulator
 from firmware_bridge.emulation.faults import Fault
 from firmware_bridge.emulation.participant import REST, simulate
 from firmware_bridge.emulation.playback import Playback
-from firmware_bridge.shimmer.emulator import MODELS, ShimmerEmulator
-from firmware_bridge.shimmer.protocol import Command
 from firmware_bridge.sites import OPENBCI_ORDER
+from firmware_bridge.sources.cyton import protocol as cyton
+from firmware_bridge.sources.cyton.emulator import CytonEmulator
+from firmware_bridge.sources.shimmer.emulator import MODELS, ShimmerEmulator
+from firmware_bridge.sources.shimmer.protocol import Command
 
 _CUTS = bytes([0x02, 0x5A, 0x23, 0xF4, 0x7D, 0x3E, 0xA1, 0x92])
 _DAMAGE = ("lost-bytes", "extra-bytes", "lost-packets")

@@ -10,15 +10,15 @@ import json
 
 import numpy as np
 
-from edge import messages, requests
 from edge.daemon.gate import Gate
-from firmware_bridge.cyton import protocol as cyton
+from edge.wire import messages, requests
 from firmware_bridge.errors import BridgeError
-from firmware_bridge.samples import Block, Stream
-from firmware_bridge.shimmer import protocol as shimmer
-from firmware_bridge.shimmer import units
-from firmware_bridge.shimmer.emulator import MODELS
-from firmware_bridge.shimmer.packets import ShimmerDecoder
+from firmware_bridge.sources.cyton import protocol as cyton
+from firmware_bridge.sources.shimmer import protocol as shimmer
+from firmware_bridge.sources.shimmer import units
+from firmware_bridge.sources.shimmer.emulator import MODELS
+from firmware_bridge.sources.shimmer.packets import ShimmerDecoder
+from firmware_bridge.stream import Block, Stream
 from firmware_bridge.timeline import Timeline
 
 SETTINGS_SIZE = 4

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from firmware_bridge.samples import Floats
+from firmware_bridge.stream import Floats
 
 # Each takes the phase in cycles, and a number from 0 to 1 that varies the shape.
 SHAPES: dict[str, Callable[[Floats, float], Floats]] = {

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from edge.affect.bundle import load_bundle, locate
-from edge.config import Config
-from edge.empathy.repertoire import load_repertoire
-from edge.engine import Engine, Hop
-from edge.events import Request
-from edge.recordings.playback import play
-from edge.recordings.read import read_recording
-from edge.requests import Baseline
+from edge.config.settings import Config
+from edge.dialog.repertoire import load_repertoire
+from edge.engine.core import Engine, Hop
+from edge.engine.events import Request
+from edge.readers.playback import play
+from edge.readers.read import read_recording
+from edge.wire.requests import Baseline
 
 STARTER = load_bundle(locate("starter"))
 _CLIP_SLOT_S = 60

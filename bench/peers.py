@@ -8,9 +8,10 @@ import numpy as np
 from scipy import signal as dsp
 
 from edge.affect.recipe import scale_free
-from edge.signals import eeg, hrv
-from edge.signals.extract import FEATURES
-from firmware_bridge.samples import Block
+from edge.modalities.eeg import features as eeg
+from edge.modalities.extract import FEATURES
+from edge.modalities.ppg import hrv
+from firmware_bridge.stream import Block
 
 
 class Stack:

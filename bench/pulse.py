@@ -10,14 +10,14 @@ import numpy as np
 from bench.interference import RATES, SHAPES, any_case, interference
 from edge.affect.bundle import Bundle
 from edge.affect.recipe import RECIPES
-from edge.config import Config
-from edge.empathy.repertoire import load_repertoire
-from edge.engine import Engine, Hop
-from edge.recordings.playback import play
-from edge.recordings.read import read_recording
-from edge.signals.ppg import FEATURES
-from edge.signals.ring import Ring
-from firmware_bridge.samples import Block, Stream
+from edge.config.settings import Config
+from edge.dialog.repertoire import load_repertoire
+from edge.dsp.ring import Ring
+from edge.engine.core import Engine, Hop
+from edge.modalities.ppg.features import FEATURES
+from edge.readers.playback import play
+from edge.readers.read import read_recording
+from firmware_bridge.stream import Block, Stream
 from firmware_bridge.tracks import Track
 
 TRUTH_ENDS_S = 25.0

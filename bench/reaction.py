@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.affect.recipe import RECIPES
-from edge.config import Config
+from edge.config.settings import Config
 from edge.learn.crossval import folds_of
 from edge.learn.evaluation import examples_for
 from edge.learn.examples import collect
@@ -21,7 +21,7 @@ from edge.learn.fitting import Plan, fit_all
 from edge.learn.forests import Shape
 from edge.learn.outcomes import FUSED, Outcome, fuse_windows, models_of
 from edge.learn.scores import score
-from edge.recordings.trials import read_trials
+from edge.trials.read import read_trials
 
 HOLD_S = 30.0
 WINDOW_S = Config().window.length_s

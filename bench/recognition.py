@@ -7,14 +7,14 @@ import sys
 from pathlib import Path
 
 from edge.affect.recipe import RECIPES
-from edge.config import Config
+from edge.config.settings import Config
 from edge.learn import crossval
 from edge.learn.evaluation import examples_for
 from edge.learn.fitting import ADDITIONS, TUNINGS, Plan
 from edge.learn.forests import Shape
 from edge.learn.outcomes import FUSED
 from edge.learn.scores import score
-from edge.recordings.trials import read_trials
+from edge.trials.read import read_trials
 
 RECIPE = RECIPES["default"]
 

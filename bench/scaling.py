@@ -13,10 +13,10 @@ import numpy as np
 
 from bench import workload
 from bench.targets import Targets
-from edge.config import Config
+from edge.config.settings import Config
 from edge.doctor.pacing import FedEngine, batches, time_hops
 from firmware_bridge.reader import BATCH_S
-from firmware_bridge.samples import SIGNALS, Stream
+from firmware_bridge.stream import SIGNALS, Stream
 from firmware_bridge.tracks import Track
 
 FACTORS = (2, 5, 10)

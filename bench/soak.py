@@ -16,7 +16,7 @@ from pathlib import Path
 
 from bench import fault_plan, memory, virtual_devices, workload
 from bench.virtual_daemon import SteppedDaemon
-from edge.config import Config
+from edge.config.settings import Config
 from edge.daemon.gate import REMEMBERED_IDS
 
 TARGET_MB = 1.0

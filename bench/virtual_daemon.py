@@ -10,9 +10,10 @@ from types import SimpleNamespace
 from unittest import mock
 
 from edge.cli.run import engine_for
-from edge.daemon import hearing, link, loop, recorder
+from edge.common.folders import runtime_dir
+from edge.daemon import link, loop, recorder
+from edge.daemon import turn_reader as hearing
 from edge.daemon.checkpoint import Checkpoint
-from edge.folders import runtime_dir
 
 _clock = SimpleNamespace(**{**vars(time), "now_s": 0.0, "monotonic": lambda: _clock.now_s})
 
@@ -35,7 +36,7 @@ class SteppedDaemon(contextlib.ExitStack):
         self._engine = engine_for(config)
         self._engine.extractor.warm_up()
         self._daemon = loop.Daemon(self._engine)
-        self._daemon._hearing.put = self._daemon._hearing._hear
+        self._daemon._turn_reader.put = self._daemon._turn_reader._hear
         self._published = []
         self._commit_s = _clock.now_s = 0.0
         broker = SimpleNamespace(publish=self._publish)

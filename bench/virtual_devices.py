@@ -19,12 +19,12 @@ from unittest import mock
 
 from bench import workload
 from firmware_bridge import port, reader
-from firmware_bridge.cyton.driver import CytonDriver
-from firmware_bridge.cyton.emulator import CytonEmulator
 from firmware_bridge.emulation.playback import Playback
-from firmware_bridge.shimmer.driver import ShimmerDriver
-from firmware_bridge.shimmer.emulator import ShimmerEmulator
 from firmware_bridge.sites import OPENBCI_ORDER
+from firmware_bridge.sources.cyton.driver import CytonDriver
+from firmware_bridge.sources.cyton.emulator import CytonEmulator
+from firmware_bridge.sources.shimmer.driver import ShimmerDriver
+from firmware_bridge.sources.shimmer.emulator import ShimmerEmulator
 
 _STEP_S = reader.BATCH_S
 _REPLY_S = 0.01

@@ -13,8 +13,8 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from bench import words_cost, words_dialogues
 from edge.cli.main import main as affectd
-from edge.words.encoder import Encoder
-from edge.words.reader import Reader
+from edge.modalities.words.encoder import Encoder
+from edge.modalities.words.reader import Reader
 from models.fit_words import embed, read_table
 
 SIGN = {"high": 1, "low": -1, None: 0}

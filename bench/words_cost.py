@@ -26,7 +26,7 @@ def load(name):
         from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
         return SentimentIntensityAnalyzer().polarity_scores
-    from edge.words.reader import Reader
+    from edge.modalities.words.reader import Reader
 
     return Reader("minilm" if name == "encoder" else None).read
 

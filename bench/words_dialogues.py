@@ -8,13 +8,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import RidgeClassifier
 from sklearn.naive_bayes import MultinomialNB
 
-from edge.words.concepts import Concepts
-from edge.words.encoder import Encoder
-from edge.words.lexicon import Lexicon
-from edge.words.needs import Needs
-from edge.words.reader import Reader
-from edge.words.tokens import tokenize
-from edge.words.weights import features_of, mark_denied
+from edge.modalities.words.concepts import Concepts
+from edge.modalities.words.encoder import Encoder
+from edge.modalities.words.lexicon import Lexicon
+from edge.modalities.words.needs import Needs
+from edge.modalities.words.reader import Reader
+from edge.modalities.words.tokens import tokenize
+from edge.modalities.words.weights import features_of, mark_denied
 from models.fit_words import embed, read_table, words_of
 
 

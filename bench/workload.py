@@ -6,17 +6,17 @@ import numpy as np
 
 from edge.affect.bundle import Bundle, bundle_from_files
 from edge.affect.recipe import RECIPES
-from edge.affect.types import AXES
-from edge.config import Config
+from edge.common.axes import AXES
+from edge.config.settings import Config
+from edge.dialog.repertoire import load_repertoire
 from edge.doctor.machine import machine as machine
-from edge.empathy.repertoire import load_repertoire
-from edge.engine import Engine, Hop
+from edge.engine.core import Engine, Hop
 from edge.learn.fitting import columns_of
 from edge.learn.forests import Fitted, Shape, new_forest
 from edge.learn.write import bundle_files
-from edge.recordings.playback import play
+from edge.readers.playback import play
 from firmware_bridge.emulation.participant import Mood, simulate
-from firmware_bridge.samples import SIGNALS
+from firmware_bridge.stream import SIGNALS
 
 RECIPE = RECIPES["default"]
 CONFIG = Config(device_id="bench", baseline={"seconds": 20})

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from firmware_bridge.errors import BridgeError
-from firmware_bridge.samples import Device, DeviceEvent, DeviceState, Link, Stream
+from firmware_bridge.stream import Device, DeviceEvent, DeviceState, Link, Stream
 from firmware_bridge.timeline import Rows, Timeline
 
 BATCH_S = 0.2

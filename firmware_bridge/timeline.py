@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from firmware_bridge.samples import Block, Floats, Gap, Stream
+from firmware_bridge.stream import Block, Floats, Gap, Stream
 
 Ints = NDArray[np.int64]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from firmware_bridge.samples import Floats, Stream
+from firmware_bridge.stream import Floats, Stream
 
 
 @dataclass(frozen=True, slots=True)

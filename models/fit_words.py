@@ -20,14 +20,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from edge.terminal import progress
-from edge.words.emotions import EMOTIONS, TRAITS
-from edge.words.encoder import Encoder
-from edge.words.english import letter_groups, other_languages
-from edge.words.phrases import choices, entries
-from edge.words.tokens import package_table, tokenize
-from edge.words.types import Emotion
-from edge.words.weights import VALENCE, features_of, keys_of
+from edge.common.terminal import progress
+from edge.modalities.words.emotions import EMOTIONS, TRAITS
+from edge.modalities.words.encoder import Encoder
+from edge.modalities.words.english import letter_groups, other_languages
+from edge.modalities.words.phrases import choices, entries
+from edge.modalities.words.tokens import package_table, tokenize
+from edge.modalities.words.types import Emotion
+from edge.modalities.words.weights import VALENCE, features_of, keys_of
 
 FOLDER = Path(__file__).parent / "words"
 RENAMED: dict[str, Emotion] = {
@@ -100,7 +100,7 @@ def written() -> Iterator[Example]:
 
 
 def fit_head(x: Any, examples: Sequence[Example], strength: float) -> tuple[Array, Array]:
-    """Weights and biases, in the columns that edge.words.weights names."""
+    """Weights and biases, in the columns that edge.modalities.words.weights names."""
     weights = np.array([example.weight for example in examples])
     emotions = np.array([EMOTIONS.index(e.emotion) if e.emotion else -1 for e in examples])
     signs = np.array([TRAITS[e.emotion].sign if e.emotion else 0 for e in examples])

@@ -8,7 +8,7 @@ import numpy as np
 from edfio import Edf, EdfSignal
 
 from firmware_bridge.emulation.participant import REST, Mood, simulate
-from firmware_bridge.samples import Floats
+from firmware_bridge.stream import Floats
 from firmware_bridge.tracks import Track
 
 TRIAL_S = 60

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from edge.cli.run import engine_for
-from edge.config_file import load_config
-from edge.errors import AffectdError
-from edge.mqtt_client import ClientFactory
+from edge.common.errors import AffectdError
+from edge.config.loading import load_config
+from edge.wire.client import ClientFactory
 
 try:
     config = load_config(Path(sys.argv[1]))

@@ -7,19 +7,19 @@ import jsonschema
 import numpy as np
 from affectd_models.simulate_cohort import samples_of
 
-from edge import schemas
 from edge.affect.bundle import load_bundle, locate
 from edge.affect.recipe import RECIPES
-from edge.config import Config
-from edge.empathy.repertoire import load_repertoire
-from edge.engine import Engine
-from edge.events import Request
-from edge.messages import Message
-from edge.recordings.playback import play
-from edge.requests import parse_request
-from edge.signals.ring import Ring
+from edge.config.settings import Config
+from edge.dialog.repertoire import load_repertoire
+from edge.dsp.ring import Ring
+from edge.engine.core import Engine
+from edge.engine.events import Request
+from edge.readers.playback import play
+from edge.wire import schemas
+from edge.wire.messages import Message
+from edge.wire.requests import parse_request
 from firmware_bridge.emulation.participant import REST, Mood, simulate
-from firmware_bridge.samples import Block, Stream
+from firmware_bridge.stream import Block, Stream
 from firmware_bridge.tracks import Track
 
 MOODS = {

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.affect.types import BaselineState
-from edge.signals.stats import quantile
-from firmware_bridge.samples import ROUNDING_S, Floats
+from edge.common.axes import BaselineState
+from edge.dsp.stats import quantile
+from firmware_bridge.stream import ROUNDING_S, Floats
 
 RUNNING_S = {"_recent": 180.0, "_latest": 60.0}
 """The time constants of the running means, in seconds of usable signal, by their inputs' suffix."""

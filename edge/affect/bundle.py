@@ -16,11 +16,11 @@ from edge.affect.forest import Forest
 from edge.affect.manifest import ForestEntry, Manifest
 from edge.affect.opinion import Member, Panel
 from edge.affect.recipe import Recipe
-from edge.affect.types import SHIPPED_BUNDLES, Axis
-from edge.errors import InputError
-from edge.folders import state_dir
-from edge.signals.extract import FEATURES_VERSION
-from firmware_bridge.samples import Signal
+from edge.common.axes import SHIPPED_BUNDLES, Axis
+from edge.common.errors import InputError
+from edge.common.folders import state_dir
+from edge.modalities.extract import FEATURES_VERSION
+from firmware_bridge.stream import Signal
 
 MOST_FILE_BYTES = 32 * 2**20
 IN_A_NAME = 40

@@ -9,9 +9,9 @@ from edge.affect.baseline import Baseline
 from edge.affect.bundle import Bundle
 from edge.affect.fusion import fusion_for
 from edge.affect.recipe import scale_free
-from edge.affect.types import AXES, Axis, BaselineState, Doubt, Feeling, Profile, Verdict
-from edge.signals.reading import Reading
-from firmware_bridge.samples import SIGNALS, Floats, Signal
+from edge.common.axes import AXES, Axis, BaselineState, Doubt, Feeling, Profile, Verdict
+from edge.dsp.reading import Reading
+from firmware_bridge.stream import SIGNALS, Floats, Signal
 
 
 @dataclass(frozen=True, slots=True)

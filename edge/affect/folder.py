@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from edge.affect import manifest as layout
-from edge.errors import InputError
+from edge.common.errors import InputError
 
 
 def check_destination(folder: Path, *, replace: bool) -> None:

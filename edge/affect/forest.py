@@ -15,8 +15,8 @@ import numpy as np
 
 from edge.affect import forest_syntax
 from edge.affect.forest_syntax import LARGEST_INPUT, REFUSED, compile_checked
-from edge.signals.jit import cache_dir
-from firmware_bridge.samples import Floats
+from edge.dsp.jit import cache_dir
+from firmware_bridge.stream import Floats
 
 # A personal model is smaller than this, and must leave no copy in the cache when it is deleted.
 _SMALL_BYTES = 16_384

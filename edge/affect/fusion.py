@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from edge.affect.types import Axis, Level, Profile, Verdict
+from edge.common.axes import Axis, Level, Profile, Verdict
 
 WEIGHTS: dict[Axis, dict[str, float]] = {
     "arousal": {"eeg": 1.0, "ppg": 2.0, "eda": 2.0},

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from edge.affect.recipe import Recipe
-from edge.affect.types import AXES, Axis
-from firmware_bridge.samples import SIGNALS, Signal
+from edge.common.axes import AXES, Axis
+from firmware_bridge.stream import SIGNALS, Signal
 
 FORMAT_VERSION = 1
 FILE_NAME = "manifest.json"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from edge.affect.forest import Forest
 from edge.affect.manifest import ForestEntry
-from firmware_bridge.samples import Floats
+from firmware_bridge.stream import Floats
 
 # A forest's 0 or 1 only means that every leaf was pure.
 SUREST = 0.99

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.affect.types import Axis
-from firmware_bridge.samples import ROUNDING_S, SIGNALS, Floats, Signal
+from edge.common.axes import Axis
+from firmware_bridge.stream import ROUNDING_S, SIGNALS, Floats, Signal
 
 _REMEMBERED_S = 600.0
 MOST_TRIALS = 100

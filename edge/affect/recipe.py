@@ -7,10 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from edge.affect.baseline import RUNNING_S
 from edge.affect.fusion import Pace
-from edge.signals.beats import Detector
-from edge.signals.eda import NO_CONTACT_US
-from edge.signals.extract import EXTRACTORS, FEATURES, FEATURES_VERSION, Extractor
-from firmware_bridge.samples import Floats, Signal
+from edge.modalities.eda.features import NO_CONTACT_US
+from edge.modalities.extract import EXTRACTORS, FEATURES, FEATURES_VERSION, Extractor
+from edge.modalities.ppg.beats import Detector
+from firmware_bridge.stream import Floats, Signal
 
 RecipeName = Literal["default", "paper"]
 

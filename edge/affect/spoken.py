@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from edge.affect.types import AXES, Axis, Verdict
+from edge.common.axes import AXES, Axis, Verdict
 
 HALF_LIFE_S = 20.0
 FORGOTTEN_AFTER_S = 60.0

@@ -6,8 +6,8 @@ from typing import Annotated, NamedTuple, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from edge.empathy.faces import BLENDSHAPES, VRM_PRESETS
-from edge.messages import Share, Vrm
+from edge.dialog.faces import BLENDSHAPES, VRM_PRESETS
+from edge.wire.messages import Share, Vrm
 
 RELAX_S = 1.0
 _BLINK_S = 0.22

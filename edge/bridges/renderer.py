@@ -4,7 +4,7 @@ import logging
 import socket
 import time
 
-from edge.errors import InputError
+from edge.common.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from edge.bridges.motion import RELAX_S, Cue, Frame, Motion
 from edge.bridges.renderer import Renderer
-from edge.config import Config
-from edge.mqtt_client import Subscriber, host_of
+from edge.config.settings import Config
+from edge.wire.client import Subscriber, host_of
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import build_msg
 
 from edge.bridges.motion import Frame
-from edge.empathy.faces import BLENDSHAPES, VRM_PRESETS
+from edge.dialog.faces import BLENDSHAPES, VRM_PRESETS
 
 Names = Literal["vrm0", "vrm1", "perfect-sync"]
 _Message = tuple[Any, ...]  # An address and its arguments.

@@ -11,8 +11,8 @@ from dataclasses import asdict
 
 from edge.cli.options import add_config, between
 from edge.cli.run import engine_for
-from edge.config import Baseline
-from edge.config_file import load_config
+from edge.config.loading import load_config
+from edge.config.settings import Baseline
 from edge.doctor.hop_fit import MOST_SHARE, HopFit, measure
 
 log = logging.getLogger(__name__)

@@ -16,7 +16,7 @@ from edge.bridges import livelink, vmc
 from edge.bridges.renderer import Renderer
 from edge.bridges.stream import Encode, Stream
 from edge.cli.options import add_config, add_seconds, between, on_termination
-from edge.config_file import load_config
+from edge.config.loading import load_config
 
 log = logging.getLogger(__name__)
 

@@ -12,14 +12,14 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, cast
 
-from edge.affect.types import AXES, STATES, Axis, Feeling, State
-from edge.calibration_text import describe
 from edge.cli.options import add_config, between
-from edge.config_file import load_config
-from edge.errors import AffectdError, InputError
-from edge.mqtt_client import Subscriber
-from edge.terminal import printable
-from edge.toml_file import read_toml, suggest
+from edge.common.axes import AXES, STATES, Axis, Feeling, State
+from edge.common.errors import AffectdError, InputError
+from edge.common.terminal import printable
+from edge.common.toml_file import read_toml, suggest
+from edge.config.loading import load_config
+from edge.wire.calibration_text import describe
+from edge.wire.client import Subscriber
 
 LEAST_A_STATE = 3
 _SETTLING_S = 5.0

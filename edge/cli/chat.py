@@ -21,12 +21,12 @@ from typing import Any
 from edge.cli.options import add_config
 from edge.cli.utterances import Agent, lines_typed
 from edge.cli.view import describe_why
-from edge.config import Config
-from edge.config_file import load_config
-from edge.errors import AffectdError, InputError
-from edge.mqtt_client import Subscriber
-from edge.terminal import printable
-from edge.toml_file import suggest
+from edge.common.errors import AffectdError, InputError
+from edge.common.terminal import printable
+from edge.common.toml_file import suggest
+from edge.config.loading import load_config
+from edge.config.settings import Config
+from edge.wire.client import Subscriber
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ import json
 from pathlib import Path
 
 from edge.cli.options import between
-from edge.errors import InputError
-from edge.words.conceptnet import build_pack, read_edges
-from edge.words.concepts import Concepts
+from edge.common.errors import InputError
+from edge.modalities.words.conceptnet import build_pack, read_edges
+from edge.modalities.words.concepts import Concepts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,8 @@ import concurrent.futures
 import contextlib
 
 from edge.cli.options import add_config, on_termination
-from edge.config import Config
-from edge.config_file import load_config
+from edge.config.loading import load_config
+from edge.config.settings import Config
 from edge.console.server import ConsoleServer
 from edge.study.state import Study
 

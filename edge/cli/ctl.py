@@ -12,15 +12,15 @@ import json
 import logging
 from typing import Any
 
-from edge.affect.types import AXES
-from edge.calibration_text import describe
 from edge.cli.options import add_config
-from edge.config_file import load_config
-from edge.errors import AffectdError, InputError
-from edge.mqtt_client import Subscriber
-from edge.requests import VERBS, BadRequest, Body, parse_request
-from edge.terminal import printable
-from edge.toml_file import suggest
+from edge.common.axes import AXES
+from edge.common.errors import AffectdError, InputError
+from edge.common.terminal import printable
+from edge.common.toml_file import suggest
+from edge.config.loading import load_config
+from edge.wire.calibration_text import describe
+from edge.wire.client import Subscriber
+from edge.wire.requests import VERBS, BadRequest, Body, parse_request
 
 log = logging.getLogger(__name__)
 

@@ -24,12 +24,12 @@ from edge.cli.demo_script import Script
 from edge.cli.options import add_seconds, on_termination
 from edge.cli.run import engine_for
 from edge.cli.view import Transcript
-from edge.config import Config
-from edge.config_file import load_config
+from edge.config.loading import load_config
+from edge.config.settings import Config
 from edge.console.server import ConsoleServer
 from edge.daemon.link import broker_if_needed
 from edge.daemon.loop import Daemon
-from edge.mqtt_client import Subscriber, host_of
+from edge.wire.client import Subscriber, host_of
 from firmware_bridge.emulation.participant import simulate
 from firmware_bridge.emulation.rig import Rig
 

@@ -14,7 +14,7 @@ import threading
 import time
 
 from edge.cli.options import add_config, add_seconds, between, on_termination
-from edge.config_file import load_config
+from edge.config.loading import load_config
 from edge.doctor.examination import GUI_LIMIT_KOHM, Examination
 from edge.doctor.host import Host
 from edge.doctor.report import Report

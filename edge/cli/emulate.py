@@ -12,13 +12,13 @@ import threading
 import time
 from pathlib import Path
 
-from edge.affect.types import STATES
 from edge.cli.options import add_config, add_seconds, between, on_termination
 from edge.cli.recording_options import add_recordings, read_tracks
-from edge.config import Config
-from edge.config_file import load_config
-from edge.errors import AffectdError, InputError
-from edge.mqtt_client import Subscriber
+from edge.common.axes import STATES
+from edge.common.errors import AffectdError, InputError
+from edge.config.loading import load_config
+from edge.config.settings import Config
+from edge.wire.client import Subscriber
 from firmware_bridge.emulation.faults import KINDS, parse_fault
 from firmware_bridge.emulation.participant import REST, Mood, simulate
 from firmware_bridge.emulation.rig import Rig

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from edge.affect.bundle import load_bundle, locate
 from edge.cli.training_options import add_training, plan_from
-from edge.config_file import load_config
-from edge.errors import InputError
+from edge.common.errors import InputError
+from edge.config.loading import load_config
 from edge.learn import page, tables
 from edge.learn.card import SIMULATED
 from edge.learn.evaluation import CONTROL, Part, evaluate_bundle, evaluate_plan, examples_for
-from edge.recordings.trials import read_trials
+from edge.trials.read import read_trials
 
 log = logging.getLogger(__name__)
 

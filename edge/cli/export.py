@@ -7,9 +7,10 @@ import argparse
 import logging
 from pathlib import Path
 
-from edge.errors import InputError
-from edge.recordings.export.folder import export_session
-from edge.recordings.session import Session, is_session
+from edge.common.errors import InputError
+from edge.export.folder import export_session
+from edge.readers.source import is_session
+from edge.sessions.reader import Session
 
 log = logging.getLogger(__name__)
 

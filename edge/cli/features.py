@@ -12,13 +12,13 @@ from edge.affect.bundle import Bundle
 from edge.cli.options import add_config
 from edge.cli.recipe_options import add_recipe, recipe_from
 from edge.cli.recording_options import add_recordings, read_markers, read_tracks
-from edge.config_file import load_config
-from edge.empathy.repertoire import load_repertoire
-from edge.engine import Engine, Hop
-from edge.recordings.export.csv_file import write_csv
-from edge.recordings.playback import play
-from edge.signals.extract import FEATURES
-from firmware_bridge.samples import SIGNALS
+from edge.config.loading import load_config
+from edge.dialog.repertoire import load_repertoire
+from edge.engine.core import Engine, Hop
+from edge.export.csv_file import write_csv
+from edge.modalities.extract import FEATURES
+from edge.readers.playback import play
+from firmware_bridge.stream import SIGNALS
 
 log = logging.getLogger(__name__)
 

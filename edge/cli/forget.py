@@ -12,10 +12,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from edge.cli.options import add_config
-from edge.config_file import load_config
-from edge.errors import AffectdError, InputError
-from edge.requests import SessionStart
-from edge.terminal import printable
+from edge.common.errors import AffectdError, InputError
+from edge.common.terminal import printable
+from edge.config.loading import load_config
+from edge.wire.requests import SessionStart
 
 
 def pseudonym(text: str) -> str:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from edge.errors import AffectdError
+from edge.common.errors import AffectdError
 from firmware_bridge.errors import BridgeError
 
 COMMANDS = {

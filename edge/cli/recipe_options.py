@@ -3,7 +3,7 @@
 import argparse
 
 from edge.affect.recipe import RECIPES, Recipe
-from edge.signals.beats import DETECTORS
+from edge.modalities.ppg.beats import DETECTORS
 
 
 def add_recipe(parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,10 @@ import argparse
 import logging
 from pathlib import Path
 
-from edge.config_file import load_config
-from edge.recordings.options import COLUMNS_EXAMPLE, Options, parse_channels, parse_columns
-from edge.recordings.read import markers_together, read_together
-from edge.recordings.recording import Marker
+from edge.config.loading import load_config
+from edge.readers.options import COLUMNS_EXAMPLE, Options, parse_channels, parse_columns
+from edge.readers.read import markers_together, read_together
+from edge.readers.recording import Marker
 from firmware_bridge.tracks import Track
 
 log = logging.getLogger(__name__)

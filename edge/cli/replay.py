@@ -15,20 +15,21 @@ from edge.affect.bundle import Bundle, bundle_from_files, load_bundle, locate
 from edge.cli.options import add_config
 from edge.cli.recording_options import add_recordings, read_tracks
 from edge.cli.view import Transcript
-from edge.config import Config
-from edge.config_file import load_config
+from edge.common.errors import AffectdError, InputError
+from edge.config.loading import load_config
+from edge.config.settings import Config
 from edge.daemon.llm import LanguageModel
-from edge.empathy.repertoire import Repertoire, load_bank, load_repertoire, load_script
-from edge.engine import Engine
-from edge.errors import AffectdError, InputError
-from edge.events import Event, RecorderState, Request, time_of
-from edge.jobs import Reword
-from edge.messages import Message, enveloped
-from edge.reading_words import reader_for, with_meaning
-from edge.recordings.playback import play
-from edge.recordings.script import read_script
-from edge.recordings.session import Session, is_session, with_bundles
-from firmware_bridge.samples import DeviceState
+from edge.dialog.repertoire import Repertoire, load_bank, load_repertoire, load_script
+from edge.engine.core import Engine
+from edge.engine.events import Event, RecorderState, Request, time_of
+from edge.engine.jobs import Reword
+from edge.engine.reading_words import reader_for, with_meaning
+from edge.readers.playback import play
+from edge.readers.request_script import read_script
+from edge.readers.source import is_session
+from edge.sessions.reader import Session, with_bundles
+from edge.wire.messages import Message, enveloped
+from firmware_bridge.stream import DeviceState
 
 log = logging.getLogger(__name__)
 

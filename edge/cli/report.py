@@ -8,8 +8,8 @@ import argparse
 import logging
 from pathlib import Path
 
-from edge.errors import InputError
-from edge.recordings.export.folder import check_targets
+from edge.common.errors import InputError
+from edge.export.folder import check_targets
 from edge.report.findings import analyse
 from edge.report.folder import FILES, write_report
 from edge.report.people import read_cohort, session_files

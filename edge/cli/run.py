@@ -6,12 +6,12 @@ import os
 
 from edge.affect.bundle import load_bundle, locate
 from edge.cli.options import add_config, on_termination
-from edge.config import Config
-from edge.config_file import load_config
+from edge.config.loading import load_config
+from edge.config.settings import Config
 from edge.daemon.link import broker_if_needed
 from edge.daemon.loop import Daemon
-from edge.empathy.repertoire import load_repertoire
-from edge.engine import Engine
+from edge.dialog.repertoire import load_repertoire
+from edge.engine.core import Engine
 
 log = logging.getLogger(__name__)
 

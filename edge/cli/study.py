@@ -10,13 +10,13 @@ from pathlib import Path
 
 from edge.cli import console
 from edge.cli.forget import pseudonym
-from edge.config_file import load_config
-from edge.empathy.repertoire import load_repertoire
-from edge.errors import InputError
+from edge.common.errors import InputError
+from edge.common.terminal import printable
+from edge.config.loading import load_config
+from edge.dialog.repertoire import load_repertoire
 from edge.study.order import blocks, cycle
 from edge.study.protocol import EXAMPLE, Protocol, lacking, load_protocol
 from edge.study.state import Study
-from edge.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

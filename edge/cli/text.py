@@ -11,7 +11,7 @@ import json
 
 from edge.cli.options import add_config
 from edge.cli.utterances import Agent, lines_typed
-from edge.config_file import load_config
+from edge.config.loading import load_config
 
 # Long enough for one line's feeling and mood to be forgotten by the next.
 _BETWEEN_LINES_S = 3600.0

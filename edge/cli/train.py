@@ -8,15 +8,15 @@ from pathlib import Path
 from edge.affect.folder import check_destination, write_folder
 from edge.affect.manifest import CARD_NAME
 from edge.cli.training_options import add_training, plan_from
-from edge.config_file import load_config
-from edge.errors import InputError
+from edge.common.errors import InputError
+from edge.common.text_file import read_text
+from edge.config.loading import load_config
 from edge.learn.card import write_card
 from edge.learn.evaluation import evaluate_plan, examples_for
 from edge.learn.fitting import fit_all
 from edge.learn.tables import markdown
 from edge.learn.write import bundle_files
-from edge.recordings.trials import read_trials
-from edge.text_file import read_text
+from edge.trials.read import read_trials
 
 log = logging.getLogger(__name__)
 

@@ -5,15 +5,15 @@ import sys
 from collections.abc import Iterator
 from typing import cast
 
-from edge import messages
-from edge.config import Config
+from edge.common.errors import InputError
+from edge.config.settings import Config
 from edge.daemon.llm import LanguageModel
-from edge.empathy.repertoire import load_repertoire
-from edge.errors import InputError
-from edge.jobs import Reword
-from edge.reading_words import reader_for
-from edge.requests import MOST_CHARACTERS, TurnEnd
-from edge.talk import Talk
+from edge.dialog.repertoire import load_repertoire
+from edge.engine.dialog import Talk
+from edge.engine.jobs import Reword
+from edge.engine.reading_words import reader_for
+from edge.wire import messages
+from edge.wire.requests import MOST_CHARACTERS, TurnEnd
 
 
 def lines_typed() -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from edge.terminal import printable
+from edge.common.terminal import printable
 
 _BASES = {
     "words": "the words, and the body if it is known",

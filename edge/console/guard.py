@@ -19,10 +19,10 @@ from typing import Literal
 
 from websockets.datastructures import Headers
 
-from edge.config import Console
-from edge.folders import state_dir
-from edge.keys import made_once
-from edge.text_file import read_secret
+from edge.common.folders import state_dir
+from edge.common.keys import made_once
+from edge.common.text_file import read_secret
+from edge.config.settings import Console
 
 Role = Literal["operator", "participant"]
 

@@ -3,9 +3,9 @@
 import ssl
 from typing import Any, cast
 
-from edge.config import Console
-from edge.errors import InputError
-from edge.keys import OwnCertificate
+from edge.common.errors import InputError
+from edge.common.keys import OwnCertificate
+from edge.config.settings import Console
 
 # OpenSSL has eaten the request, so only the browser still knows the address.
 _PAGE = b'<script>location.replace(location.href.replace("http", "https"))</script>Use https://'

@@ -4,16 +4,16 @@ import asyncio
 import secrets
 import time
 
-from edge import requests
-from edge.affect.types import AXES
-from edge.calibration_text import describe
+from edge.common.axes import AXES
+from edge.common.errors import AffectdError
 from edge.console.pages import Pages
 from edge.console.peer import Call, Peer
 from edge.console.relay import Relay
-from edge.errors import AffectdError
 from edge.study import views
 from edge.study.remote import Fields
 from edge.study.state import Stage, Study
+from edge.wire import requests
+from edge.wire.calibration_text import describe
 
 # All that a participant's page learns of the daemon. The rest would give away the condition.
 _FOR_PARTICIPANTS = {

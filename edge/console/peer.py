@@ -10,8 +10,8 @@ from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
+from edge.common.errors import AffectdError
 from edge.console.guard import Allowance, Role
-from edge.errors import AffectdError
 from edge.study.remote import Fields
 
 MOST_WAITING_BYTES = 4 * 2**20

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from edge import messages
-from edge.mqtt_client import Subscriber
 from edge.study.remote import Fields, Presence
+from edge.wire import messages
+from edge.wire.client import Subscriber
 
 log = logging.getLogger(__name__)
 

@@ -18,18 +18,18 @@ from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 from websockets.protocol import State
 
-from edge.config import Config, Console
+from edge.common.errors import AffectdError
+from edge.config.settings import Config, Console
 from edge.console.guard import Guard, Role
 from edge.console.https import https_context
 from edge.console.hub import Hub
 from edge.console.pages import Pages, plain
 from edge.console.peer import Peer
 from edge.console.relay import TOPICS, Relay
-from edge.errors import AffectdError
-from edge.mqtt_client import Subscriber
 from edge.study.remote import Fields
 from edge.study.runner import Runner
 from edge.study.state import Study
+from edge.wire.client import Subscriber
 
 MOST_MESSAGE_BYTES = 32_768
 MOST_PAGES = 16

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from edge.folders import state_dir, write_privately
-from edge.messages import Alerts, Message, StandingAlert
+from edge.common.folders import state_dir, write_privately
+from edge.wire.messages import Alerts, Message, StandingAlert
 
 log = logging.getLogger(__name__)
 

@@ -26,11 +26,11 @@ from amqtt.contexts import BrokerConfig, ListenerConfig, ListenerType
 from amqtt.plugins.base import BaseAuthPlugin
 from amqtt.session import Session
 
-from edge.config import Mqtt
+from edge.common.errors import AffectdError
+from edge.common.keys import OwnCertificate
+from edge.config.settings import Mqtt
 from edge.daemon.gate import Bucket
-from edge.errors import AffectdError
-from edge.keys import OwnCertificate
-from edge.mqtt_client import password_of
+from edge.wire.client import password_of
 
 log = logging.getLogger(__name__)
 

@@ -15,15 +15,15 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from edge.config import Config
+from edge.common.errors import AffectdError
+from edge.common.folders import runtime_dir, write_privately
+from edge.config.settings import Config
 from edge.daemon.recorder import Bookmark
-from edge.errors import AffectdError
-from edge.events import Resumed
-from edge.folders import runtime_dir, write_privately
-from edge.jobs import JobDone
-from edge.mqtt_client import host_of
-from edge.recordings.session_format import Row, from_row, to_row
-from edge.snapshot import Snapshot
+from edge.engine.events import Resumed
+from edge.engine.jobs import JobDone
+from edge.engine.snapshot import Snapshot
+from edge.sessions.layout import Row, from_row, to_row
+from edge.wire.client import host_of
 
 log = logging.getLogger(__name__)
 

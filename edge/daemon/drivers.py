@@ -1,10 +1,10 @@
 """The drivers that a config asks for."""
 
-from edge.config import Config
-from firmware_bridge.brainflow_source import BrainFlowDriver
-from firmware_bridge.cyton.driver import CytonDriver
+from edge.config.settings import Config
 from firmware_bridge.reader import Driver
-from firmware_bridge.shimmer.driver import ShimmerDriver
+from firmware_bridge.sources.brainflow.driver import BrainFlowDriver
+from firmware_bridge.sources.cyton.driver import CytonDriver
+from firmware_bridge.sources.shimmer.driver import ShimmerDriver
 
 
 def drivers_for(config: Config) -> list[Driver]:

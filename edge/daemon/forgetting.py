@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from edge.affect.bundle import is_personal
+from edge.common.errors import AffectdError
+from edge.common.folders import runtime_dir
 from edge.daemon.alerts import StandingAlerts, alerts_dir
 from edge.daemon.checkpoint import AlreadyRunning, Checkpoint
-from edge.errors import AffectdError
-from edge.folders import runtime_dir
 
 _ORDER = "forget-"
 _ANSWER_S = 10.0

@@ -2,8 +2,8 @@
 
 from collections import Counter, OrderedDict
 
-from edge import requests
-from edge.requests import BadRequest, Body
+from edge.wire import requests
+from edge.wire.requests import BadRequest, Body
 
 REMEMBERED_IDS = 4096
 # Per verb, so that a flood of one leaves the others their share: at once, and then per second.

@@ -13,11 +13,11 @@ from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage
 
-from edge.config import Config
+from edge.common.errors import AffectdError
+from edge.config.settings import Config
 from edge.daemon.outbox import Outbox
-from edge.errors import AffectdError
-from edge.messages import RETAINED, Message, Status, enveloped, explanation, unexplained
-from edge.mqtt_client import KEEPALIVE_S, ClientFactory, Subscriber
+from edge.wire.client import KEEPALIVE_S, ClientFactory, Subscriber
+from edge.wire.messages import RETAINED, Message, Status, enveloped, explanation, unexplained
 
 log = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from edge.config import Llm
-from edge.errors import InputError
-from edge.jobs import Reword, Reworded
-from edge.text_file import read_secret
+from edge.common.errors import InputError
+from edge.common.text_file import read_secret
+from edge.config.settings import Llm
+from edge.engine.jobs import Reword, Reworded
 
 log = logging.getLogger(__name__)
 

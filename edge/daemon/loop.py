@@ -9,30 +9,30 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-from edge import requests
 from edge.affect.bundle import bundle_from_files, is_personal
+from edge.common.errors import AffectdError, InputError
 from edge.daemon.alerts import StandingAlerts
 from edge.daemon.checkpoint import RESUMES_WITHIN_S, Checkpoint, Saved, folder_for
 from edge.daemon.drivers import drivers_for
 from edge.daemon.forgetting import orders_to_forget
 from edge.daemon.gate import Gate
 from edge.daemon.heap import HeapKeeper
-from edge.daemon.hearing import Hearing
 from edge.daemon.link import TWIN, Link
 from edge.daemon.llm import LanguageModel
 from edge.daemon.recorder import Recorder
+from edge.daemon.turn_reader import TurnReader
 from edge.daemon.watchdog import notify
 from edge.daemon.worker import start_job
-from edge.engine import Engine, Hop
-from edge.errors import AffectdError, InputError
-from edge.events import Event, RecorderState, Request, Resumed, Tick
-from edge.jobs import Job, JobDone, Reword, Reworded
-from edge.messages import Message, reply
-from edge.reading_words import reader_for
-from edge.recordings.session_writer import Published
-from edge.talk import OVERTAKEN
+from edge.engine.core import Engine, Hop
+from edge.engine.dialog import OVERTAKEN
+from edge.engine.events import Event, RecorderState, Request, Resumed, Tick
+from edge.engine.jobs import Job, JobDone, Reword, Reworded
+from edge.engine.reading_words import reader_for
+from edge.sessions.writer import Published
+from edge.wire import requests
+from edge.wire.messages import Message, reply
 from firmware_bridge.reader import DeviceReader
-from firmware_bridge.samples import DeviceEvent, DeviceState
+from firmware_bridge.stream import DeviceEvent, DeviceState
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class Daemon:
         self._is_stopping = self._has_twin = False
         self._gate = Gate()
         self._heap = HeapKeeper()
-        self._hearing = Hearing(reader_for(config.words), self._on_heard)
+        self._turn_reader = TurnReader(reader_for(config.words), self._on_heard)
         self._llm = LanguageModel(config.llm)
         self._link = Link(config)
         self._link.on_request, self._link.on_twin = self._on_request, self._on_twin
@@ -125,7 +125,7 @@ class Daemon:
         sys.setswitchinterval(0.0005)
         if self._recorder:
             self._recorder.start()
-        self._hearing.start()
+        self._turn_reader.start()
         self._link.start()
         for reader in self._readers:
             reader.start()
@@ -151,12 +151,8 @@ class Daemon:
             self._take(self._inbox.get())
 
     def _take(self, batch: Sequence[Event]) -> None:
-        if not self._engine.hold(batch):
-            for event in batch:
-                self._feed(event)
-        elif self._recorder:
-            for event in batch:
-                self._recorder.put(event)
+        for event in batch:
+            self._feed(event)
 
     def _tick(self, now_s: float) -> None:
         if (
@@ -271,7 +267,7 @@ class Daemon:
         if self._gate.is_flooded(verb, now_s := time.monotonic()):
             return
         try:
-            self._hearing.put(Request(now_s, self._gate.admit(verb, payload, now_s)))
+            self._turn_reader.put(Request(now_s, self._gate.admit(verb, payload, now_s)))
         except requests.BadRequest as error:
             if self._gate.may_refuse(now_s):
                 self._link.publish(reply(verb[:64], error.id, str(error)))
@@ -294,7 +290,7 @@ class Daemon:
         for reader in self._readers:
             reader.join(max(0.0, deadline_s - time.monotonic()))
         try:
-            self._hearing.stop()
+            self._turn_reader.stop()
             self._take_waiting()
             for _ in range(len(self._requests)):
                 self._serve(self._requests.popleft())

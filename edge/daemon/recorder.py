@@ -9,15 +9,15 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from edge import requests
+from edge.common.errors import InputError
 from edge.daemon.spool import Item, Spool
-from edge.engine import Engine
-from edge.errors import InputError
-from edge.events import Request, Resumed
-from edge.messages import RecordingHealth
-from edge.recordings.session_format import NAME, SUFFIX, UNNAMED
-from edge.recordings.session_writer import Header, Published
-from firmware_bridge.samples import Block
+from edge.engine.core import Engine
+from edge.engine.events import Request, Resumed
+from edge.sessions.layout import NAME, SUFFIX, UNNAMED
+from edge.sessions.writer import Header, Published
+from edge.wire import requests
+from edge.wire.messages import RecordingHealth
+from firmware_bridge.stream import Block
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from edge.events import Event, Request, Resumed
-from edge.recordings.session_writer import FileGone, Header, Published, SessionWriter
-from firmware_bridge.samples import Block
+from edge.engine.events import Event, Request, Resumed
+from edge.sessions.writer import FileGone, Header, Published, SessionWriter
+from firmware_bridge.stream import Block
 
 log = logging.getLogger(__name__)
 

@@ -14,11 +14,11 @@ from pathlib import Path
 from edge.affect import manifest
 from edge.affect.bundle import IN_A_NAME, bundle_dir, bundle_from_files, load_bundle, locate
 from edge.affect.folder import write_folder
-from edge.affect.types import SHIPPED_BUNDLES
-from edge.config import Config
-from edge.errors import InputError
-from edge.jobs import FitPersonal, JobDone, LoadBundle
-from edge.recordings.session_format import UNNAMED
+from edge.common.axes import SHIPPED_BUNDLES
+from edge.common.errors import InputError
+from edge.config.settings import Config
+from edge.engine.jobs import FitPersonal, JobDone, LoadBundle
+from edge.sessions.layout import UNNAMED
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def _load(job: LoadBundle, config: Config) -> JobDone:
     own = bundle_dir(config.model.dir)
     bundle = load_bundle(locate(job.name) if job.name in SHIPPED_BUNDLES else own / job.name)
     bundle.check_fit(config.window.length_s, config.signals)
-    bundle.recipe.extractor(config.window.length_s, config.eeg.mains_hz).warm_up()
+    bundle.recipe.extractor(config.window.length_s, config.mains_hz).warm_up()
     return JobDone(0.0, job.asked_s, files=bundle.files, bundle=bundle)
 
 

@@ -4,10 +4,10 @@ import errno
 import socket
 import time
 
-from edge.config import Config, Mqtt
+from edge.common.errors import AffectdError
+from edge.config.settings import Config, Mqtt
 from edge.doctor.finding import Outcome
-from edge.errors import AffectdError
-from edge.mqtt_client import ClientFactory, Subscriber, host_of
+from edge.wire.client import ClientFactory, Subscriber, host_of
 
 _RETAINED_S = 1.0
 

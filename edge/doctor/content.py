@@ -1,13 +1,13 @@
 """The bundle, the dialog and the readers of words, loaded as the daemon loads them."""
 
 from edge.affect.bundle import Bundle
-from edge.affect.types import AXES
-from edge.config import Config
+from edge.common.axes import AXES
+from edge.config.settings import Config
 from edge.daemon.llm import LanguageModel
+from edge.dialog.repertoire import load_repertoire
 from edge.doctor.finding import Outcome
-from edge.empathy.repertoire import load_repertoire
-from edge.jobs import Reword
-from edge.reading_words import reader_for
+from edge.engine.jobs import Reword
+from edge.engine.reading_words import reader_for
 
 
 def check_bundle(bundle: Bundle, config: Config) -> Outcome:

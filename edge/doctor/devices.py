@@ -2,8 +2,8 @@
 
 from edge.doctor.finding import Finding, Outcome
 from edge.doctor.observation import Observation
-from firmware_bridge.samples import DeviceState
-from firmware_bridge.shimmer.units import LOW_BATTERY_V
+from firmware_bridge.sources.shimmer.units import LOW_BATTERY_V
+from firmware_bridge.stream import DeviceState
 
 
 def check_devices(seen: Observation) -> list[Finding]:

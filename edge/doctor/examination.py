@@ -8,7 +8,7 @@ from typing import Self
 
 from edge.affect.bundle import load_bundle, locate
 from edge.affect.recipe import RECIPES
-from edge.config import Config
+from edge.config.settings import Config
 from edge.doctor import clock, content, folders, overhear, quality
 from edge.doctor.broker import BrokerCheck
 from edge.doctor.devices import check_devices
@@ -19,8 +19,8 @@ from edge.doctor.observation import Observation, Source
 from edge.doctor.ports import check_ports
 from edge.doctor.report import Report
 from edge.doctor.sensors import Sensors
-from edge.mqtt_client import Subscriber
-from edge.signals.jit import cache_dir
+from edge.dsp.jit import cache_dir
+from edge.wire.client import Subscriber
 
 GUI_LIMIT_KOHM = 750.0
 """Where OpenBCI's GUI stops showing green. It suits dry electrodes."""
@@ -70,7 +70,7 @@ class Examination:
     def load_kernels(self) -> None:
         if self._wants_quality and self._config.signals and not self.has_daemon:
             log.info("Loading the kernels. The first time compiles them, which takes a while.")
-            self._recipe.extractor(WINDOW_S["ppg"], self._config.eeg.mains_hz).warm_up()
+            self._recipe.extractor(WINDOW_S["ppg"], self._config.mains_hz).warm_up()
 
     def __enter__(self) -> Self:
         self._opening = attempt("daemon" if self.has_daemon else "devices", self._open)
@@ -111,7 +111,7 @@ class Examination:
         config, enter = self._config, self._cleanup.enter_context
         if self.has_daemon:
             subscriber = enter(Subscriber(config, *overhear.TOPICS))
-            self._source = overhear.Overheard(subscriber, wants_quality=self._wants_quality)
+            self._source = overhear.DaemonObserver(subscriber, wants_quality=self._wants_quality)
             return "ok", (
                 f"{config.device_id} is online and holds the ports, so what follows is from its "
                 "health messages. Stop it to measure impedance."

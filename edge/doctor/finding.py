@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from edge.errors import AffectdError
+from edge.common.errors import AffectdError
 from firmware_bridge.errors import BridgeError
 
 Status = Literal["ok", "warning", "fault", "not checked"]

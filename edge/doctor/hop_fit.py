@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.config import Config
+from edge.config.settings import Config
 from edge.doctor.machine import machine
 from edge.doctor.pacing import FedEngine, batches, time_hops
-from edge.engine import Engine
-from firmware_bridge.brainflow_source import BrainFlowDriver
-from firmware_bridge.cyton.protocol import PACKET_RATE_HZ
+from edge.engine.core import Engine
 from firmware_bridge.emulation.participant import REST, simulate
 from firmware_bridge.pins import pin_of_site
 from firmware_bridge.reader import BATCH_S
-from firmware_bridge.samples import SIGNALS
+from firmware_bridge.sources.brainflow.driver import BrainFlowDriver
+from firmware_bridge.sources.cyton.protocol import PACKET_RATE_HZ
+from firmware_bridge.stream import SIGNALS
 from firmware_bridge.tracks import Track
 
 MOST_SHARE = 0.5

@@ -3,12 +3,12 @@
 import numpy as np
 
 from edge.affect.recipe import Recipe
-from edge.signals import eeg
-from edge.signals.extract import glance
-from edge.signals.integrity import bridge_gaps
-from edge.signals.reading import Reading
-from edge.signals.ring import Ring
-from firmware_bridge.samples import Block, Gap, Signal
+from edge.dsp.integrity import bridge_gaps
+from edge.dsp.reading import Reading
+from edge.dsp.ring import Ring
+from edge.modalities.eeg import features as eeg
+from edge.modalities.extract import glance
+from firmware_bridge.stream import Block, Gap, Signal
 
 WINDOW_S: dict[Signal, float] = {"eeg": 5.0, "ppg": 10.0, "eda": 10.0}
 _FILTER_SETTLE_S = 0.5

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from edge.signals.reading import Reading
-from firmware_bridge.cyton.protocol import pin_label
-from firmware_bridge.samples import Device, DeviceState, Signal
+from edge.dsp.reading import Reading
+from firmware_bridge.sources.cyton.protocol import pin_label
+from firmware_bridge.stream import Device, DeviceState, Signal
 
 
 @dataclass(slots=True)

@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from edge import messages
 from edge.doctor.observation import Observation
-from edge.mqtt_client import Subscriber
-from edge.signals.reading import Reading
-from firmware_bridge.samples import SIGNALS, Device, DeviceState
+from edge.dsp.reading import Reading
+from edge.wire import messages
+from edge.wire.client import Subscriber
+from firmware_bridge.stream import SIGNALS, Device, DeviceState
 
 TOPICS = ("info", "health")
 _STALE_S = 5.0
@@ -20,7 +20,7 @@ _UNHEARD = (
 )
 
 
-class Overheard:
+class DaemonObserver:
     def __init__(self, subscriber: Subscriber, *, wants_quality: bool) -> None:
         self._subscriber, self._wants_quality = subscriber, wants_quality
         self._read_devices = TypeAdapter(messages.Devices).validate_python

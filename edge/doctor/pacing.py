@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from edge.engine import Engine, Hop
-from edge.events import Event, Tick
-from edge.recordings.playback import Cursor
+from edge.engine.core import Engine, Hop
+from edge.engine.events import Event, Tick
+from edge.readers.playback import Cursor
 from firmware_bridge.reader import BATCH_S
 from firmware_bridge.tracks import Track
 
@@ -34,8 +34,6 @@ class FedEngine:
 
     def feed(self, batch: Batch) -> bool:
         """Returns whether a hop ran."""
-        if self._engine.hold(batch):
-            return False
         hopped = False
         for event in batch:
             for output in self._engine.feed(event):

@@ -5,13 +5,13 @@ import json
 import os
 from pathlib import Path
 
-from edge.config import Config
+from edge.config.settings import Config
 from edge.doctor import bluetooth
 from edge.doctor.finding import Finding, Outcome, attempt
 from edge.doctor.host import Host
 from firmware_bridge.errors import BridgeError
 from firmware_bridge.port import resolve
-from firmware_bridge.samples import Device
+from firmware_bridge.stream import Device
 
 _DONGLE_USB_ID = (0x0403, 0x6015)
 _SMOOTH_LATENCY_MS = 2

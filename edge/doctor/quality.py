@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from edge.doctor.finding import Finding, Outcome, Status
 from edge.doctor.observation import Observation
-from edge.signals.extract import FEATURES
-from edge.signals.reading import Reading
-from firmware_bridge.samples import Signal
+from edge.dsp.reading import Reading
+from edge.modalities.extract import FEATURES
+from firmware_bridge.stream import Signal
 
 _NAMES: dict[Signal, str] = {"eeg": "eeg", "ppg": "pulse", "eda": "skin conductance"}
 _ANY_SIGNAL = {

@@ -4,15 +4,15 @@ import queue
 from typing import Self
 
 from edge.affect.recipe import Recipe
-from edge.config import Config
+from edge.config.settings import Config
 from edge.daemon.drivers import drivers_for
 from edge.doctor.meter import Meter
 from edge.doctor.observation import Observation
 from edge.doctor.sweep import Sweep
-from edge.signals.reading import Reading
-from firmware_bridge.cyton.driver import CytonDriver
+from edge.dsp.reading import Reading
 from firmware_bridge.reader import DeviceReader
-from firmware_bridge.samples import (
+from firmware_bridge.sources.cyton.driver import CytonDriver
+from firmware_bridge.stream import (
     DEVICE_OF,
     Block,
     Device,
@@ -103,7 +103,7 @@ class Sensors:
         if signal in self._meters:
             self._meters[signal].feed(event)
         elif isinstance(event, Block) and self._seen.devices[DEVICE_OF[signal]].link == "streaming":
-            self._meters[signal] = Meter(event, self._recipe, self._config.eeg.mains_hz)
+            self._meters[signal] = Meter(event, self._recipe, self._config.mains_hz)
 
     def _judge(self, signal: Signal) -> None:
         seen, meter = self._seen, self._meters.get(signal)

@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Sequence
 
-from firmware_bridge.cyton.driver import CytonDriver
 from firmware_bridge.errors import BridgeError
 from firmware_bridge.reader import DeviceReader
+from firmware_bridge.sources.cyton.driver import CytonDriver
 
 
 class Sweep(threading.Thread):

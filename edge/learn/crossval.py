@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from joblib import Parallel, delayed
 
-from edge.affect.types import AXES, Profile
+from edge.common.axes import AXES, Profile
+from edge.common.terminal import progress
 from edge.learn.examples import Example, Windows, folds_by_person
 from edge.learn.fitting import Plan, fit_all
 from edge.learn.forests import Shape, grow, rows_of
 from edge.learn.outcomes import Outcome, models_of, outcomes
-from edge.terminal import progress
 
 FOLDS = 5
 MAJORITY, SHUFFLED, ELAPSED = "majority class", "shuffled labels", "elapsed time"

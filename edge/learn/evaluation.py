@@ -7,16 +7,16 @@ from pathlib import Path
 
 from edge.affect.bundle import Bundle
 from edge.affect.recipe import RECIPES, Recipe
-from edge.affect.types import AXES
-from edge.config import Config
+from edge.common.axes import AXES
+from edge.config.settings import Config
 from edge.learn.crossval import ELAPSED, MAJORITY, SHUFFLED, Run, blind_controls, folds_of, shuffled
 from edge.learn.crossval import held_out as run_folds
 from edge.learn.examples import Example, collect
 from edge.learn.fitting import Plan
 from edge.learn.outcomes import FUSED, Outcome, models_in, outcomes
 from edge.learn.scores import Score, score
-from edge.recordings.trials import Trial
-from firmware_bridge.samples import SIGNALS
+from edge.trials.read import Trial
+from firmware_bridge.stream import SIGNALS
 
 CONTROL = "control"
 SHUFFLES = 3

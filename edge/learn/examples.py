@@ -11,19 +11,19 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from edge import requests
 from edge.affect.bundle import Bundle
 from edge.affect.recipe import Recipe
-from edge.affect.types import Axis
-from edge.config import Config
-from edge.empathy.repertoire import load_repertoire
-from edge.engine import Engine, Hop
-from edge.errors import InputError
-from edge.events import Request
-from edge.recordings.playback import play
-from edge.recordings.trials import Trial, TrialSource, read_trial_recordings
-from edge.terminal import progress
-from firmware_bridge.samples import ROUNDING_S, SIGNALS, Floats, Signal
+from edge.common.axes import Axis
+from edge.common.errors import InputError
+from edge.common.terminal import progress
+from edge.config.settings import Config
+from edge.dialog.repertoire import load_repertoire
+from edge.engine.core import Engine, Hop
+from edge.engine.events import Request
+from edge.readers.playback import play
+from edge.trials.read import Trial, TrialSource, read_trial_recordings
+from edge.wire import requests
+from firmware_bridge.stream import ROUNDING_S, SIGNALS, Floats, Signal
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ def collect(trials: Sequence[Trial], config: Config, recipe: Recipe) -> list[Exa
     for trial in trials:
         by_person[trial.table, trial.person].append(trial)
     # Compiled once here, so that the workers find the kernels in the cache.
-    recipe.extractor(config.window.length_s, config.eeg.mains_hz).warm_up()
+    recipe.extractor(config.window.length_s, config.mains_hz).warm_up()
     jobs = (delayed(_of_person)(rows, config, recipe) for rows in by_person.values())
     results = Parallel(n_jobs=-1, return_as="generator")(jobs)
     examples = []

@@ -14,12 +14,12 @@ from joblib import Parallel, delayed
 from scipy.optimize import minimize
 
 from edge.affect.recipe import Recipe
-from edge.affect.types import AXES, Axis
+from edge.common.axes import AXES, Axis
 from edge.learn.examples import Example, folds_by_person
 from edge.learn.forests import Fitted, Rows, Shape, Tuning, grow, log_odds, rows_of
-from edge.signals import scalp
-from edge.signals.extract import PAPER_FEATURES
-from firmware_bridge.samples import SIGNALS, Floats, Signal
+from edge.modalities.eeg import scalp
+from edge.modalities.extract import PAPER_FEATURES
+from firmware_bridge.stream import SIGNALS, Floats, Signal
 
 _SUFFIXES = {"against the last minute": "_latest", "against the recent past": "_recent"}
 _VIEWS: dict[str, tuple[str, ...]] = dict.fromkeys(_SUFFIXES, ())

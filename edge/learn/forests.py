@@ -11,9 +11,9 @@ from scipy.special import expit, logit
 from sklearn.ensemble import RandomForestRegressor
 
 from edge.affect.opinion import SUREST, say
-from edge.affect.types import Axis
+from edge.common.axes import Axis
 from edge.learn.examples import Example
-from firmware_bridge.samples import Floats, Signal
+from firmware_bridge.stream import Floats, Signal
 
 # Overlapping windows are near copies: more of them add time and no knowledge, and a leaf of a
 # few would describe a single moment.

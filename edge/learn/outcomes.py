@@ -9,11 +9,11 @@ import numpy as np
 from edge.affect.bundle import Bundle
 from edge.affect.fusion import Pace, fusion_for
 from edge.affect.opinion import Panel
-from edge.affect.types import AXES, Axis, Profile, Verdict
+from edge.common.axes import AXES, Axis, Profile, Verdict
 from edge.learn.examples import Example
 from edge.learn.forests import Fitted
-from edge.recordings.trials import Trial
-from firmware_bridge.samples import Floats, Signal
+from edge.trials.read import Trial
+from firmware_bridge.stream import Floats, Signal
 
 
 class Model(Protocol):

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_curve
 
-from edge.affect.types import AXES, Axis
+from edge.common.axes import AXES, Axis
 from edge.learn import tables
 from edge.learn.evaluation import CONTROL, Part
 from edge.learn.outcomes import FUSED, Outcome

@@ -20,11 +20,11 @@ from edge.affect import manifest as layout
 from edge.affect.fusion import WEIGHTS
 from edge.affect.manifest import ForestEntry, Manifest
 from edge.affect.rated import RatedTrial
-from edge.affect.types import AXES, Axis
-from edge.calibration_text import describe
+from edge.common.axes import AXES, Axis
 from edge.learn.transpile import transpile
-from edge.messages import AxisCalibration, Calibration
-from firmware_bridge.samples import SIGNALS, Floats, Signal
+from edge.wire.calibration_text import describe
+from edge.wire.messages import AxisCalibration, Calibration
+from firmware_bridge.stream import SIGNALS, Floats, Signal
 
 LEAST_OF_A_LEVEL = 3
 MOST_P_VALUE = 0.05

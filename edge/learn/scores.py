@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.affect.types import Axis
+from edge.common.axes import Axis
 from edge.learn.outcomes import Outcome
-from firmware_bridge.samples import Floats
+from firmware_bridge.stream import Floats
 
 _RESAMPLES = 2000
 Interval = tuple[float, float]

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from edge.common.terminal import printable
 from edge.learn.crossval import ELAPSED, FOLDS
 from edge.learn.evaluation import CONTROL, SHUFFLES, Part
 from edge.learn.scores import Interval, Score
-from edge.terminal import printable
 
 _FEW_PEOPLE = 10
 _TELLING = 0.6

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from edge.affect import manifest as layout
 from edge.affect.manifest import ForestEntry, Manifest
 from edge.affect.recipe import Recipe
-from edge.config import Config
+from edge.config.settings import Config
 from edge.learn.forests import Fitted
 from edge.learn.transpile import transpile
 

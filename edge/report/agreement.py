@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.affect.types import AXES, Axis
+from edge.common.axes import AXES, Axis
 from edge.learn.outcomes import Outcome
 from edge.learn.scores import Interval, credit, score
-from edge.recordings.trial import Trial, TrialSource
 from edge.report.hops import SOURCES, WORDS
 from edge.report.people import Cohort
+from edge.report.summary import SessionSummary
 from edge.report.talks import Rated
-from edge.report.visit import Visit
-from edge.requests import HIGH_ABOVE
+from edge.trials.trial import Trial, TrialSource
+from edge.wire.requests import HIGH_ABOVE
 
 CHANCE = 0.5
 
@@ -55,7 +55,7 @@ def agreement_table(cohort: Cohort, protocol: str | None) -> Iterator[Agreement]
                 yield _agreement(protocol, found)
 
 
-def _outcome(person: str, visit: Visit, rated: Rated, source: str) -> Outcome:
+def _outcome(person: str, visit: SessionSummary, rated: Rated, source: str) -> Outcome:
     samples = TrialSource((visit.path,), ())
     trial = Trial(person, samples, rated.start_s, rated.end_s, "rated", None, None, visit.path, "")
     p_high, coverage = rated.said.get(source, (None, 0.0))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from edge import requests
+from edge.report.summary import SessionSummary
 from edge.report.talks import Answers, Talk
-from edge.report.visit import Visit
+from edge.wire import requests
 
 Fate = Literal["done", "skipped", "repeated", "ended", "interrupted", "never_reached"]
 
@@ -51,7 +51,7 @@ class Attempt:
         return self.is_last and self.is_in_last_run
 
 
-def recorded_attempts(visits: Sequence[Visit]) -> list[Attempt]:
+def recorded_attempts(visits: Sequence[SessionSummary]) -> list[Attempt]:
     """Run by run, in the participant's order."""
     runs = _runs(visits)
     last_runs = dict(runs.keys())
@@ -74,7 +74,7 @@ def recorded_attempts(visits: Sequence[Visit]) -> list[Attempt]:
     return found
 
 
-def _runs(visits: Sequence[Visit]) -> dict[tuple[str, str], dict[int, list[Attempt]]]:
+def _runs(visits: Sequence[SessionSummary]) -> dict[tuple[str, str], dict[int, list[Attempt]]]:
     runs: dict[tuple[str, str], dict[int, list[Attempt]]] = defaultdict(lambda: defaultdict(list))
     seen = set()
     for visit in visits:
@@ -101,7 +101,7 @@ def _is_settled_by(last: Attempt, step: requests.Step) -> bool:
     return last.outcome == "never_reached" or (is_open and last.id == step.attempt)
 
 
-def marked_attempts(visits: Sequence[Visit]) -> list[Attempt]:
+def marked_attempts(visits: Sequence[SessionSummary]) -> list[Attempt]:
     """What the marks tell in sessions that have no steps. It also sets skipped talks aside.
 
     A mark names no topic. That is known while a talk awaits its answers, or is to be repeated.
@@ -131,7 +131,9 @@ def marked_attempts(visits: Sequence[Visit]) -> list[Attempt]:
     return found
 
 
-def _in_order(visits: Sequence[Visit]) -> Iterator[tuple[Path, float, Talk | Answers | Fate]]:
+def _in_order(
+    visits: Sequence[SessionSummary],
+) -> Iterator[tuple[Path, float, Talk | Answers | Fate]]:
     for visit in (visit for visit in visits if not visit.steps):
         events: list[tuple[Path, float, Talk | Answers | Fate]] = [
             *((visit.path, talk.start_s, talk) for talk in visit.talks),

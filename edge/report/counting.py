@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from edge.affect.types import AXES
+from edge.common.axes import AXES
 from edge.report.attempts import Attempt
 from edge.report.person import Person
+from edge.report.summary import SessionSummary
 from edge.report.talks import Answers, Rated, Status, Talk, stars_in
-from edge.report.visit import Visit
-from edge.requests import Step
+from edge.wire.requests import Step
 
 _PROMPT = re.compile(r"calibration \d+ [HL]A[HL]V")
 """The topics of affectd calibrate, which are no talk with an agent."""
@@ -188,7 +188,7 @@ def _choose_ratings(person: Person) -> None:
                 (rated.protocol,) = protocols
 
 
-def _rate_by_answers(visit: Visit, talk: Talk) -> None:
+def _rate_by_answers(visit: SessionSummary, talk: Talk) -> None:
     """A rating cannot reach a talk in another session, and a crash may take it alone."""
     for axis in AXES:
         given = [stars[axis] for a in talk.answers if axis in (stars := stars_in(a.body))]

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 
-from edge.affect.types import AXES, STATES
+from edge.common.axes import AXES, STATES
 from edge.report.agreement import CHANCE
 from edge.report.findings import Findings
 from edge.report.hops import BODY, SOURCES
 from edge.report.measures import scale_scores
 from edge.report.paired import Comparison
+from edge.report.summary import SessionSummary
 from edge.report.talks import Span, keyed
 from edge.report.topic_check import rated_level
-from edge.report.visit import Visit
-from firmware_bridge.samples import SIGNALS
+from firmware_bridge.stream import SIGNALS
 
 Rows = Iterator[tuple[object, ...]]
 
@@ -24,7 +24,7 @@ _RUN = "protocol run attempt"
 _FIRST_SOURCES = tuple(source for source in SOURCES if source != BODY)
 
 
-def opened(visit: Visit, form: str) -> str | None:
+def opened(visit: SessionSummary, form: str) -> str | None:
     return None if not visit.opened_at else f"{datetime.fromtimestamp(visit.opened_at, UTC):{form}}"
 
 

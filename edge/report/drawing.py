@@ -9,7 +9,7 @@ import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from edge.terminal import printable
+from edge.common.terminal import printable
 
 WIDTH_IN = 10.0
 INK, FAINT, ALARM = "#1f2933", "#66717d", "#b3261e"

@@ -6,8 +6,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import IO
 
-from edge.recordings.export.csv_file import write_csv
-from edge.recordings.export.folder import Writers, write_folder
+from edge.export.csv_file import write_csv
+from edge.export.folder import Writers, write_folder
 from edge.report.csv_tables import TABLES
 from edge.report.findings import Findings
 from edge.report.page import write_page

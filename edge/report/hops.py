@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from edge.affect.types import AXES
+from edge.common.axes import AXES
+from edge.export.csv_file import field
+from edge.export.windows import Window
 from edge.learn.outcomes import FUSED
-from edge.recordings.export.csv_file import field
-from edge.recordings.export.windows import Window
-from edge.signals.extract import FEATURES
-from firmware_bridge.samples import ROUNDING_S, SIGNALS, Floats, Signal
+from edge.modalities.extract import FEATURES
+from firmware_bridge.stream import ROUNDING_S, SIGNALS, Floats, Signal
 
 BODY, WORDS = "body", "words"
 SOURCES = (*SIGNALS, BODY, WORDS, FUSED)

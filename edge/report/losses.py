@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from edge.events import Event, RecorderState, Request, Resumed, Tick
-from edge.recordings.session_signals import restated
-from firmware_bridge.samples import Block, Device, DeviceState, Gap, Signal, Stream
+from edge.engine.events import Event, RecorderState, Request, Resumed, Tick
+from edge.readers.survey import restated
+from firmware_bridge.stream import Block, Device, DeviceState, Gap, Signal, Stream
 
 _SILENT_GAP_S = 0.5  # As in the engine's rings.
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from edge.modalities.extract import FEATURES
 from edge.report.person import Person
 from edge.report.talks import Episode, keyed, stars_in
-from edge.requests import Questionnaire
-from edge.signals.extract import FEATURES
+from edge.wire.requests import Questionnaire
 
 Kind = Literal["scale", "item", "feature"]
 

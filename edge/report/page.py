@@ -9,7 +9,7 @@ from typing import IO
 
 import jinja2
 
-from edge.affect.types import STATES
+from edge.common.axes import STATES
 from edge.report import cautions, csv_tables, paired
 from edge.report.attempts import Attempt
 from edge.report.condition_plot import panels
@@ -19,7 +19,7 @@ from edge.report.hops import USABLE
 from edge.report.measures import Family
 from edge.report.person import Person
 from edge.report.timeline_plot import timeline
-from firmware_bridge.samples import SIGNALS
+from firmware_bridge.stream import SIGNALS
 
 _NOTHING = "–"
 _PUBLISHED = {

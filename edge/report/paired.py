@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import stats
 
-from firmware_bridge.samples import Floats
+from firmware_bridge.stream import Floats
 
 ALPHA = 0.05
 LEAST_PAIRS = 6

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge.errors import InputError
-from edge.recordings.session_format import SUFFIX
+from edge.common.errors import InputError
+from edge.common.terminal import progress
 from edge.report.counting import decide_what_counts
 from edge.report.person import Person
-from edge.report.visit import Visit, read_visit
-from edge.terminal import progress
+from edge.report.summary import SessionSummary, read_visit
+from edge.sessions.layout import SUFFIX
 
 _SQLITE_LOGS = ("-wal", "-shm", "-journal")
 
@@ -27,7 +27,7 @@ class Cohort:
     """What the daemon recorded between the named sessions."""
 
     @property
-    def visits(self) -> list[tuple[str, Visit]]:
+    def visits(self) -> list[tuple[str, SessionSummary]]:
         return [(person.name, visit) for person in self.people for visit in person.visits]
 
     @property
@@ -65,7 +65,7 @@ def session_files(given: Sequence[Path]) -> list[Path]:
 
 def read_cohort(files: Sequence[Path]) -> Cohort:
     cohort = Cohort([], {}, [], [], [])
-    copies: dict[tuple[str, ...], list[Visit]] = defaultdict(list)
+    copies: dict[tuple[str, ...], list[SessionSummary]] = defaultdict(list)
     for path in progress(files, len(files), "Sessions"):
         try:
             if visit := read_visit(path):
@@ -80,7 +80,7 @@ def read_cohort(files: Sequence[Path]) -> Cohort:
         visits.append(fullest)
         cohort.copies.extend(visit.path for visit in rest)
 
-    named: dict[str, list[Visit]] = defaultdict(list)
+    named: dict[str, list[SessionSummary]] = defaultdict(list)
     unnamed: list[Person] = []
     has_names = any(visit.pseudonym for visit in visits)
     for visit in sorted(visits, key=lambda visit: (visit.opened_at or 0, visit.path.name)):

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from edge.report.attempts import Attempt, marked_attempts, recorded_attempts
+from edge.report.summary import SessionSummary
 from edge.report.talks import Answers, Talk
-from edge.report.visit import Visit
 
 
 @dataclass(frozen=True, eq=False)
 class Person:
     name: str
-    visits: list[Visit]
+    visits: list[SessionSummary]
     """In the order in which they were recorded."""
     attempts: list[Attempt]
 
     @classmethod
-    def of(cls, name: str, visits: list[Visit]) -> "Person":
+    def of(cls, name: str, visits: list[SessionSummary]) -> "Person":
         return cls(name, visits, [*marked_attempts(visits), *recorded_attempts(visits)])
 
     @cached_property

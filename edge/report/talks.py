@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from edge import requests
-from edge.affect.types import AXES, Axis, State
-from edge.events import Request
-from edge.recordings.ratings import rated_spans
-from firmware_bridge.samples import Floats, Signal
+from edge.common.axes import AXES, Axis, State
+from edge.engine.events import Request
+from edge.sessions.ratings import rated_spans
+from edge.wire import requests
+from firmware_bridge.stream import Floats, Signal
 
 Status = Literal["counted", "repeated", "skipped", "unfinished", "calibration"]
 Said = dict[str, tuple[float, float]]

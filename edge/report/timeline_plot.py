@@ -8,11 +8,11 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from edge.affect.types import Axis
+from edge.common.axes import Axis
 from edge.report.drawing import ALARM, CONDITION_COLOURS, FAINT, INK, WIDTH_IN, inline, shortened
+from edge.report.summary import SessionSummary
 from edge.report.talks import Span
-from edge.report.visit import Visit
-from edge.requests import HIGH_ABOVE
+from edge.wire.requests import HIGH_ABOVE
 
 _LANE_IN, _GAP_IN, _ESTIMATE_IN, _STRIP_IN = 0.19, 0.05, 0.62, 0.11
 _LEFT_IN, _RIGHT_IN, _BELOW_IN = 0.95, 0.1, 0.42
@@ -21,7 +21,7 @@ _UNKNOWN, _USABLE, _TALK, _RATING = "#dfe3e7", "#7fb8a4", "#cfe0f0", "#c2510a"
 _CENTRED: dict[str, Any] = {"ha": "center", "va": "center_baseline", "fontsize": 7.5}
 
 
-def timeline(visit: Visit) -> Markup:
+def timeline(visit: SessionSummary) -> Markup:
     lanes = _Lanes(visit)
     lanes.add("condition", _LANE_IN)
     for name, colour in CONDITION_COLOURS.items():
@@ -61,7 +61,7 @@ def timeline(visit: Visit) -> Markup:
     return lanes.finish()
 
 
-def _estimates(lanes: "_Lanes", visit: Visit, axis: Axis) -> None:
+def _estimates(lanes: "_Lanes", visit: SessionSummary, axis: Axis) -> None:
     p_high, plot = visit.p_high[axis], lanes.plot
     is_known = np.isfinite(p_high)
     lanes.add(axis, _ESTIMATE_IN)
@@ -83,7 +83,7 @@ def _estimates(lanes: "_Lanes", visit: Visit, axis: Axis) -> None:
                 plot.text(middle, height, words, color="white", bbox=box, **_CENTRED)
 
 
-def _runs(visit: Visit, is_set: NDArray[np.bool_]) -> list[Span]:
+def _runs(visit: SessionSummary, is_set: NDArray[np.bool_]) -> list[Span]:
     """Each window stands for half a hop on either side of its end."""
     edges = np.flatnonzero(np.diff(is_set, prepend=False, append=False))
     starts_s = visit.ends_s[edges[::2]] - visit.hop_s / 2
@@ -94,7 +94,7 @@ def _runs(visit: Visit, is_set: NDArray[np.bool_]) -> list[Span]:
 class _Lanes:
     """Heights are inches, falling from 0 at the top. Drawing goes to the newest lane."""
 
-    def __init__(self, visit: Visit) -> None:
+    def __init__(self, visit: SessionSummary) -> None:
         self._figure = Figure()
         self.plot = self._figure.add_axes((0, 0, 1, 1))
         self._start_s, self._length_s = visit.opened_s, max(visit.duration_s, 1.0)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from edge.affect.types import AXES, Axis, Feeling, Level, State
+from edge.common.axes import AXES, Axis, Feeling, Level, State
 from edge.report.measures import episodes
 from edge.report.paired import Comparison, compare, correct
 from edge.report.person import Person
 from edge.report.talks import Episode
-from edge.requests import HIGH_ABOVE
+from edge.wire.requests import HIGH_ABOVE
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,11 @@
 """Moving through the steps. Each move leaves its records in the progress, to be saved with it."""
 
-from edge.affect.types import AXES
-from edge.requests import Outcome
+from edge.common.axes import AXES
 from edge.study.order import Step
 from edge.study.progress import Progress, Record, new_id
 from edge.study.protocol import Form, Protocol
 from edge.study.remote import Fields
+from edge.wire.requests import Outcome
 
 
 class Ledger:

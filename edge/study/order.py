@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from edge.requests import ConditionName
 from edge.study.protocol import FormName, Protocol, Topic
+from edge.wire.requests import ConditionName
 
 
 class Step(NamedTuple):

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edge.affect.manifest import FILE_NAME
-from edge.errors import InputError
-from edge.recordings.session import is_session
-from edge.recordings.session_format import APPLICATION_ID, UNNAMED
-from edge.recordings.source import Source
+from edge.common.errors import InputError
+from edge.readers.source import Source, is_session
+from edge.sessions.layout import APPLICATION_ID, UNNAMED
 
 _MOST_UNPACKED_BYTES = 256 << 20
 """About two hours of both devices. The pseudonym is in the first pages."""

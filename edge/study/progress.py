@@ -8,10 +8,10 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from edge.errors import InputError
-from edge.folders import state_dir, write_privately
+from edge.common.errors import InputError
+from edge.common.folders import state_dir, write_privately
+from edge.common.text_file import read_text
 from edge.study.remote import Fields
-from edge.text_file import read_text
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from edge.affect.types import AXES, State
-from edge.config import Choice, Section
-from edge.errors import InputError
-from edge.requests import ConditionName, Name
-from edge.toml_file import read_toml, validated
+from edge.common.axes import AXES, State
+from edge.common.errors import InputError
+from edge.common.toml_file import read_toml, validated
+from edge.config.settings import Choice, Section
+from edge.wire.requests import ConditionName, Name
 
 FORMAT_VERSION = 1
 EXAMPLE = Path(__file__).with_name("example") / "protocol.toml"

@@ -6,9 +6,9 @@ import logging
 import time
 from collections.abc import Callable
 
+from edge.study.connection import DaemonConnection, Interrupted
 from edge.study.progress import Noticed
 from edge.study.remote import Fields, Remote
-from edge.study.sitting import Interrupted, Sitting
 from edge.study.state import Stage, Study
 
 log = logging.getLogger(__name__)
@@ -30,14 +30,14 @@ class Runner:
     def __init__(self, study: Study, daemon: Remote) -> None:
         self._study, self._daemon = study, daemon
         self._store, self._progress, self._ledger = study.store, study.progress, study.ledger
-        self._sitting = Sitting(daemon, study.protocol, study.pseudonym, study.store)
+        self._connection = DaemonConnection(daemon, study.protocol, study.pseudonym, study.store)
         self._refusal: str | None = None
         self._is_welcomed = self._has_opened = self._has_begun = self._is_ending = False
         self._began_s, self._spoken_by_s = time.monotonic(), 0.0
 
     def hear(self, topic: str, body: Fields) -> None:
         """Every message of the daemon."""
-        self._sitting.hear(topic, body)
+        self._connection.hear(topic, body)
         if topic == "session" and body["pseudonym"] == self._study.pseudonym:
             self._notice(body)
         elif topic == "reply/speech_end" and self._study.stage == "closing":
@@ -71,7 +71,7 @@ class Runner:
                 try:
                     if not self._has_begun:
                         await self._until(lambda: self._daemon.presence == "online")
-                        self._sitting.refuse_if_unfit()
+                        self._connection.refuse_if_unfit()
                         self._progress.save(self._store.path)
                         self._has_begun = True
                     await self._advance()
@@ -85,7 +85,7 @@ class Runner:
         finally:
             with contextlib.suppress(Interrupted, TimeoutError):
                 if self._has_begun:
-                    await asyncio.wait_for(self._sitting.end_topic(), _RETRY_S)
+                    await asyncio.wait_for(self._connection.end_topic(), _RETRY_S)
 
     async def _advance(self) -> None:
         progress = self._progress
@@ -99,7 +99,7 @@ class Runner:
             progress.held = None
         elif progress.position == len(self._study.steps):
             await self._finish()
-        elif any(record.verb == "questionnaire" for record in self._sitting.unsent):
+        elif any(record.verb == "questionnaire" for record in self._connection.unsent):
             await self._join("saving")
         elif self._study.step.kind == "talk":
             await self._prepare()
@@ -109,19 +109,19 @@ class Runner:
         self._store.save()
 
     async def _join(self, stage: Stage) -> None:
-        if not self._sitting.is_intact or stage == "saving":
+        if not self._connection.is_intact or stage == "saving":
             self._study.show(stage)
         await self._until(lambda: self._daemon.presence == "online")
-        await self._sitting.join(self._study.step.condition)
+        await self._connection.join(self._study.step.condition)
 
     async def _keep_up(self) -> None:
         """As joining, where nobody should have to wait for the daemon."""
-        if self._daemon.presence == "online" and self._sitting.is_mine:
+        if self._daemon.presence == "online" and self._connection.is_mine:
             with contextlib.suppress(Interrupted):
-                await self._sitting.join(self._study.step.condition)
+                await self._connection.join(self._study.step.condition)
 
     async def _finish(self) -> None:
-        progress, sitting = self._progress, self._sitting
+        progress, sitting = self._progress, self._connection
         self._study.show("saving")
         await self._until(lambda: self._daemon.presence == "online")
         if self._is_ending and sitting.is_anothers:  # Opening ours again would end theirs.
@@ -142,29 +142,29 @@ class Runner:
         if not self._progress.has_baseline:
             await self._wait_until_fit()
             await self._take_baseline()
-        await self._sitting.set_condition(self._study.step.condition)
+        await self._connection.set_condition(self._study.step.condition)
         await self._offer("ready")
         await self._wait_until_fit()
-        await self._sitting.set_condition(self._study.step.condition)
+        await self._connection.set_condition(self._study.step.condition)
 
     async def _offer(self, stage: Stage) -> None:
         self._study.show(stage)
         await self._until(lambda: self._study.may_proceed, needs_session=True)
 
     async def _wait_until_fit(self) -> None:
-        if self._sitting.obstacle:
+        if self._connection.obstacle:
             self._study.show("waiting")
-            await self._until(lambda: not self._sitting.obstacle, needs_session=True)
+            await self._until(lambda: not self._connection.obstacle, needs_session=True)
 
     async def _take_baseline(self) -> None:
         def is_taken() -> bool:
-            health = self._sitting.latest("health")
+            health = self._connection.latest("health")
             if health.get("seq", -1) < asked or time.monotonic() < rested_s:
                 return False
-            return not (self._sitting.has_device and health["baseline"]["collecting"])
+            return not (self._connection.has_device and health["baseline"]["collecting"])
 
         self._study.show("baseline")
-        asked = (await self._sitting.ask("baseline"))["seq"]
+        asked = (await self._connection.ask("baseline"))["seq"]
         rested_s = time.monotonic() + self._study.protocol.baseline.rest_s
         await self._until(lambda: self._study.may_proceed or is_taken(), needs_session=True)
         self._progress.has_baseline = True
@@ -174,7 +174,7 @@ class Runner:
         def is_over() -> bool:
             if self._study.stage == "closing" or self._study.may_proceed or progress.held:
                 return True
-            session = self._sitting.latest("session")
+            session = self._connection.latest("session")
             if (session["condition"], session["topic"]) != (condition, name):
                 progress.held = "Another client changed the condition or the topic."
                 raise Interrupted
@@ -185,9 +185,9 @@ class Runner:
         name, self._has_opened = topic.name, False
         self._ledger.begin()
         self._store.save()
-        await self._sitting.send()
+        await self._connection.send()
         self._study.show("talk")
-        await self._sitting.ask("topic", topic=name, attempt=progress.attempt)
+        await self._connection.ask("topic", topic=name, attempt=progress.attempt)
         began_s = time.time()
         await self._until(is_over, needs_session=True)
         self._ledger.finish_talk(began_s, time.time())
@@ -195,7 +195,7 @@ class Runner:
         if self._study.stage == "closing":
             await self._until(lambda: time.monotonic() > self._spoken_by_s, needs_session=True)
         self._study.show("closing")  # Not yet held: a Continue pressed now would be lost.
-        await self._sitting.end_topic()
+        await self._connection.end_topic()
         progress.talk = (began_s, time.time())
 
     async def _question(self) -> None:
@@ -224,12 +224,12 @@ class Runner:
         self._study.show("waiting")
         await self._keep_up()
         with contextlib.suppress(Interrupted):
-            if self._sitting.is_mine:
-                await self._sitting.ask("mark", label=f"study: {action}")
+            if self._connection.is_mine:
+                await self._connection.ask("mark", label=f"study: {action}")
 
     async def _until(self, is_so: Callable[[], bool], *, needs_session: bool = False) -> None:
         while True:
-            self._report(self._sitting.obstacle or self._refusal or self._store.problem)
+            self._report(self._connection.obstacle or self._refusal or self._store.problem)
             if self._study.ordered:
                 raise _Ordered
             if self._progress.held and self._study.stage in (
@@ -239,7 +239,7 @@ class Runner:
                 "form",
             ):
                 raise Interrupted
-            if needs_session and not self._sitting.is_intact:
+            if needs_session and not self._connection.is_intact:
                 raise Interrupted
             if is_so():
                 return

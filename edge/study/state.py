@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from typing import Literal
 
-from edge.errors import AffectdError
+from edge.common.errors import AffectdError
 from edge.study.ledger import Ledger
 from edge.study.order import Step, steps
 from edge.study.progress import Store, progress_path

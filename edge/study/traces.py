@@ -10,11 +10,11 @@ from pathlib import Path
 
 from edge.affect import manifest
 from edge.affect.bundle import IN_A_NAME, bundle_dir, owner_of
-from edge.config import Config
-from edge.errors import AffectdError, InputError
-from edge.recordings.export.folder import FILES
-from edge.recordings.session import Session
-from edge.recordings.session_format import NAME, SUFFIX, UNNAMED
+from edge.common.errors import AffectdError, InputError
+from edge.config.settings import Config
+from edge.export.folder import FILES
+from edge.sessions.layout import NAME, SUFFIX, UNNAMED
+from edge.sessions.reader import Session
 from edge.study.ownership import ownership
 from edge.study.progress import progress_path
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firmware_bridge.samples import Floats, Stream
 from firmware_bridge.sites import OPENBCI_ORDER
+from firmware_bridge.stream import Floats, Stream
 from firmware_bridge.tracks import Track
 
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from firmware_bridge.emulation.tape import ABSENT, Tape, is_same_rate
 from firmware_bridge.errors import BridgeError
 from firmware_bridge.pins import pin_of_site
-from firmware_bridge.samples import Floats, Signal
-from firmware_bridge.shimmer.units import PPG_RAILS_MV
 from firmware_bridge.sites import site_name
+from firmware_bridge.sources.shimmer.units import PPG_RAILS_MV
+from firmware_bridge.stream import Floats, Signal
 from firmware_bridge.tracks import Track
 
 Inputs = Iterator[list[float] | None]

@@ -5,13 +5,13 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from firmware_bridge.cyton.emulator import CytonEmulator
 from firmware_bridge.emulation.device import EmulatedDevice
 from firmware_bridge.emulation.faults import Fault
 from firmware_bridge.emulation.playback import Playback
 from firmware_bridge.emulation.server import DeviceServer
 from firmware_bridge.errors import BridgeError
-from firmware_bridge.shimmer.emulator import ShimmerEmulator
+from firmware_bridge.sources.cyton.emulator import CytonEmulator
+from firmware_bridge.sources.shimmer.emulator import ShimmerEmulator
 from firmware_bridge.tracks import Track
 
 

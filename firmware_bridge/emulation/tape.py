@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from firmware_bridge.samples import Floats
+from firmware_bridge.stream import Floats
 from firmware_bridge.tracks import Track
 
 ABSENT = -math.inf

@@ -8,10 +8,10 @@ import pytest
 from edge.affect.bundle import load_bundle, locate
 from edge.affect.forest import Forest
 from edge.affect.recipe import scale_free
-from edge.errors import InputError
+from edge.common.errors import InputError
 from edge.learn.forests import Shape, new_forest
 from edge.learn.transpile import transpile
-from tests.signals.test_eda import skin
+from tests.modalities.test_eda import skin
 from tests.support import read_window, shipped
 
 

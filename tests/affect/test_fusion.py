@@ -6,8 +6,8 @@ import pytest
 from edge.affect.baseline import RUNNING_S, Baseline
 from edge.affect.fusion import HALF_LIFE_S, Evidence, Pace, Pooling, Voting, pool
 from edge.affect.recipe import RECIPES
-from edge.affect.types import Verdict
-from edge.empathy.listening import Listening
+from edge.common.axes import Verdict
+from edge.dialog.listening import Listening
 
 EVEN = {"eeg": 1.0, "ppg": 1.0, "eda": 1.0}
 PACE = RECIPES["default"].pace

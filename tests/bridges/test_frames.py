@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from edge.bridges.livelink import LiveLink
 from edge.bridges.motion import RELAX_S, Cue, Frame, Motion
 from edge.bridges.vmc import HEAD_POSITION_M, Vmc
-from edge.empathy.faces import BLENDSHAPES
+from edge.dialog.faces import BLENDSHAPES
 from tests.bridges.receivers import livelink_frames, vmc_frames
 
 PRESETS = {"happy": 0.5, "angry": 0.25, "sad": 0.125, "relaxed": 0.75, "surprised": 1}

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from edge.config import Config
+from edge.config.settings import Config
 from edge.console.server import ConsoleServer
-from edge.messages import RETAINED, Message, enveloped
+from edge.wire.messages import RETAINED, Message, enveloped
 from tests import live
 from tests.support import at, person, run
 

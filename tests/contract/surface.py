@@ -5,12 +5,12 @@ import importlib
 
 from edge.cli.features import HEADER
 from edge.cli.main import COMMANDS
-from edge.config import Config
-from edge.empathy.bank import Bank
-from edge.empathy.repertoire import load_repertoire
-from edge.empathy.script import Script
-from edge.schemas import schemas
+from edge.config.settings import Config
+from edge.dialog.bank import Bank
+from edge.dialog.repertoire import load_repertoire
+from edge.dialog.script import Script
 from edge.study.protocol import Protocol
+from edge.wire.schemas import schemas
 
 
 def arguments(parser, place):

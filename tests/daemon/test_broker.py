@@ -10,10 +10,10 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from edge.config import Config, Mqtt
+from edge.config.settings import Config, Mqtt
 from edge.doctor.broker import BrokerCheck
-from edge.mqtt_client import Subscriber
-from edge.recordings.session import Session
+from edge.sessions.reader import Session
+from edge.wire.client import Subscriber
 from tests import live
 from tests.conftest import require
 

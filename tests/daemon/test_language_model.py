@@ -5,10 +5,10 @@ import threading
 
 import pytest
 
-from edge.config import Llm
+from edge.config.settings import Llm
 from edge.daemon.llm import LanguageModel
-from edge.jobs import Reword
-from edge.recordings.session import Session
+from edge.engine.jobs import Reword
+from edge.sessions.reader import Session
 from tests import live
 from tests.daemon.test_recording import essence, replayed
 from tests.support import validate

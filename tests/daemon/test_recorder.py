@@ -11,11 +11,11 @@ import pytest
 from edge.daemon import recorder as module
 from edge.daemon import spool
 from edge.daemon.recorder import Recorder
-from edge.events import Request, Resumed, Tick
-from edge.recordings.session import Session
-from edge.recordings.session_writer import SessionWriter
-from edge.requests import SessionStart
-from firmware_bridge.samples import Block, Stream
+from edge.engine.events import Request, Resumed, Tick
+from edge.sessions.reader import Session
+from edge.sessions.writer import SessionWriter
+from edge.wire.requests import SessionStart
+from firmware_bridge.stream import Block, Stream
 from tests.live import wait_until
 from tests.support import at, engine_with
 

@@ -11,8 +11,8 @@ from contextlib import closing
 
 import pytest
 
-from edge.recordings.session import Session
-from firmware_bridge.samples import Block, Gap
+from edge.sessions.reader import Session
+from firmware_bridge.stream import Block, Gap
 from tests import live
 
 ADDED_BY_THE_DAEMON = ("boot_id", "seq", "time", "compute_ms")

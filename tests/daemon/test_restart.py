@@ -6,9 +6,9 @@ import mne
 import pytest
 
 from edge.affect.bundle import locate
+from edge.common.folders import runtime_dir, state_dir
 from edge.daemon.checkpoint import RESUMES_WITHIN_S
-from edge.folders import runtime_dir, state_dir
-from edge.recordings.session import Session
+from edge.sessions.reader import Session
 from tests import live
 from tests.daemon.test_recording import essence, exported, replayed
 

@@ -17,8 +17,8 @@ import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from edge.messages import BODIES
-from edge.requests import MOST_BYTES, VERBS
+from edge.wire.messages import BODIES
+from edge.wire.requests import MOST_BYTES, VERBS
 from tests.deployment.files import SYSTEMD, call, rewritten, run, tool
 
 pytestmark = pytest.mark.xdist_group("deployment")

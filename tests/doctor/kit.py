@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from edge.config_file import load_config
+from edge.config.loading import load_config
 from edge.doctor.host import Host
 from firmware_bridge.emulation.faults import parse_fault
 from firmware_bridge.emulation.participant import REST, simulate

@@ -10,8 +10,8 @@ import pytest
 import serial
 
 from edge.doctor.examination import Examination
-from firmware_bridge.cyton import protocol
 from firmware_bridge.emulation.faults import parse_fault
+from firmware_bridge.sources.cyton import protocol
 from tests.doctor.kit import SITES, by_check, config_with, host_in, rig
 from tests.live import AFFECTD, START_S, affectd, environment, free_port, wait_until
 

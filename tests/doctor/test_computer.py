@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from edge.affect.bundle import load_bundle, locate
-from edge.affect.types import AXES
+from edge.common.axes import AXES
 from edge.doctor.clock import check_clock
 from edge.doctor.content import check_bundle
 from edge.doctor.examination import Examination
 from edge.doctor.folders import check_cache, check_recording, judge_room
-from firmware_bridge.samples import SIGNALS
+from firmware_bridge.stream import SIGNALS
 from tests.doctor.kit import by_check, closed_folder, config_with, host_in
 
 

@@ -14,9 +14,9 @@ from edge.doctor.quality import check_signals, judge_channels
 from edge.doctor.report import Report
 from edge.doctor.screen import Screen
 from edge.doctor.text import Style
-from edge.signals.reading import Reading
-from firmware_bridge.samples import Block, Gap, Stream
+from edge.dsp.reading import Reading
 from firmware_bridge.sites import OPENBCI_ORDER
+from firmware_bridge.stream import Block, Gap, Stream
 
 TIMES_S = np.arange(1280) / 128
 BEATS = 1.2 * TIMES_S + 0.03 * np.sin(np.pi * 0.6 * TIMES_S)  # A heart follows the breath.

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from edge.affect.recipe import RECIPES
-from edge.signals.extract import glance
-from edge.signals.ring import Ring
-from firmware_bridge.cyton.protocol import DEFAULT_GAIN, rails_uv
+from edge.dsp.ring import Ring
+from edge.modalities.extract import glance
 from firmware_bridge.emulation.participant import REST, simulate
-from firmware_bridge.samples import SIGNALS, Block, Stream
+from firmware_bridge.sources.cyton.protocol import DEFAULT_GAIN, rails_uv
+from firmware_bridge.stream import SIGNALS, Block, Stream
 from tests.support import samples_of
 
 WINDOW_S = 60

@@ -4,9 +4,9 @@ import pytest
 
 from bench.fuzz_seeds import SEEDS
 from bench.fuzz_targets import CHECKS
-from firmware_bridge.cyton.protocol import CytonDecoder
-from firmware_bridge.shimmer.packets import ShimmerDecoder
-from firmware_bridge.shimmer.protocol import ReplyDecoder
+from firmware_bridge.sources.cyton.protocol import CytonDecoder
+from firmware_bridge.sources.shimmer.packets import ShimmerDecoder
+from firmware_bridge.sources.shimmer.protocol import ReplyDecoder
 
 
 def check_seeds(name):

@@ -4,10 +4,10 @@ import pytest
 
 from bench import fault_plan, faults, fleet, soak
 from bench.fault_plan import Outages, Spell
-from edge.recordings.session_format import SUFFIX
-from edge.signals import eda
-from firmware_bridge.cyton.protocol import CytonDecoder
+from edge.modalities.eda import features as eda
+from edge.sessions.layout import SUFFIX
 from firmware_bridge.emulation.faults import KINDS, parse_fault
+from firmware_bridge.sources.cyton.protocol import CytonDecoder
 
 
 def spell_of(text, quiet_s):

@@ -4,7 +4,7 @@ import sys
 
 from PIL import Image
 
-from edge.empathy.faces import BLENDSHAPES, FACES
+from edge.dialog.faces import BLENDSHAPES, FACES
 from tests.browser import chromium
 from tests.face.stage import expression, open_stage
 

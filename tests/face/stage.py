@@ -1,6 +1,6 @@
 """The face's modules in a page of their own, under a strict Content-Security-Policy."""
 
-from edge.empathy import faces
+from edge.dialog import faces
 from tests.conftest import ROOT
 
 STATIC = ROOT / "edge" / "console" / "static"

@@ -1,6 +1,6 @@
 import pytest
 
-from edge.empathy.faces import BLENDSHAPES
+from edge.dialog.faces import BLENDSHAPES
 from tests.face.stage import expression
 
 # Boxes are in the drawing's own units, before the head's tilt.

@@ -1,6 +1,6 @@
 import pytest
 
-from edge.empathy.faces import ssml
+from edge.dialog.faces import ssml
 
 TEXT = 'Thirteen words take five seconds, and rate="5%" here is only one of them.'
 STUB = """async (voices) => {

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from edge.errors import InputError
-from edge.words.concepts import Concepts
+from edge.common.errors import InputError
+from edge.modalities.words.concepts import Concepts
 
 PACK = Path(__file__).with_name("concepts-v1.json")
 

@@ -11,10 +11,10 @@ import pytest
 
 from edge.affect.bundle import Bundle, load_bundle, locate
 from edge.affect.recipe import RECIPES
-from edge.engine import Hop
-from edge.recordings.playback import play
-from edge.signals.extract import EXTRACTORS
-from firmware_bridge.samples import Stream
+from edge.engine.core import Hop
+from edge.modalities.extract import EXTRACTORS
+from edge.readers.playback import play
+from firmware_bridge.stream import Stream
 from tests.live import affectd, environment
 from tests.support import engine_with, track_of
 
@@ -25,7 +25,7 @@ SITES = ("Fp1", "Fp2", "F3", "F4", "C3", "C4", "P3", "P4")
 # A later affectd, in which every feature is defined as the square of today's.
 LATER = """
 import dataclasses
-from edge.signals import extract
+from edge.modalities import extract
 
 class Later(extract.Extractor):
     def read(self, ring, end_s):

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from edge.affect.bundle import load_bundle
-from edge.events import Resumed
-from edge.recordings import session as session_file
-from edge.recordings.session import Session
+from edge.engine.events import Resumed
+from edge.sessions import reader as session_file
+from edge.sessions.reader import Session
 from tests.daemon.test_recording import essence, replayed
 from tests.live import affectd
 from tests.support import person, run

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from edge.requests import parse_request
 from edge.study.ledger import Ledger
 from edge.study.order import steps
 from edge.study.progress import Store
 from edge.study.protocol import load_protocol
+from edge.wire.requests import parse_request
 
 HERE = Path(__file__).parent
 

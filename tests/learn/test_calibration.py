@@ -9,12 +9,12 @@ import pytest
 from bench.calibration import END_S, passes, prompted
 from edge.affect.bundle import load_bundle, parse_manifest
 from edge.affect.rated import RatedTrial
-from edge.config import Config
+from edge.config.settings import Config
 from edge.daemon.worker import fit
-from edge.jobs import JobDone
+from edge.engine.jobs import JobDone
 from edge.learn.personal import calibrate, judge
-from edge.recordings.playback import play
-from edge.recordings.session import Session
+from edge.readers.playback import play
+from edge.sessions.reader import Session
 from tests import live
 from tests.daemon.test_recording import essence, replayed
 from tests.support import (

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from edge.affect.bundle import load_bundle, locate
-from tests.commands.test_offline import lines_of
+from tests.cli.test_offline import lines_of
 from tests.live import affectd
 
 

@@ -10,8 +10,8 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from bench import other_hardware
 from edge.affect.bundle import bundle_from_files
 from edge.affect.recipe import RECIPES
-from edge.config import Config
-from edge.errors import InputError
+from edge.common.errors import InputError
+from edge.config.settings import Config
 from edge.learn import crossval
 from edge.learn.examples import Example, Windows, collect
 from edge.learn.fitting import Plan, fit_all
@@ -19,7 +19,7 @@ from edge.learn.forests import Shape, rows_of
 from edge.learn.outcomes import FUSED, Outcome, models_in
 from edge.learn.scores import score
 from edge.learn.write import bundle_files
-from edge.recordings.trials import Trial, TrialSource, read_trials
+from edge.trials.read import Trial, TrialSource, read_trials
 
 RECIPE = RECIPES["default"]
 PLAN = Plan(RECIPE, Shape(trees=20))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.events import time_of
-from edge.messages import Message, enveloped
-from edge.recordings.playback import play
-from edge.recordings.session_writer import Header, Published, SessionWriter
+from edge.engine.events import time_of
+from edge.readers.playback import play
+from edge.sessions.writer import Header, Published, SessionWriter
+from edge.wire.messages import Message, enveloped
 from firmware_bridge.emulation.participant import REST, Mood, simulate
 from tests.support import MOODS, at, engine_with, samples_of, track_of
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from edge.events import Tick
-from firmware_bridge.samples import DeviceState
+from edge.engine.events import Tick
+from firmware_bridge.stream import DeviceState
 from tests.report.cohort import OPENED_AT, record
 from tests.report.test_command import Page, rows
 from tests.report.test_people import session

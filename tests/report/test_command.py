@@ -17,15 +17,15 @@ from scipy import stats
 from sklearn.metrics import balanced_accuracy_score
 
 from edge.cli.main import main
-from edge.config import Words
-from edge.events import RecorderState, time_of
-from edge.reading_words import reader_for, with_meaning
-from edge.recordings.playback import play
+from edge.config.settings import Words
+from edge.engine.events import RecorderState, time_of
+from edge.engine.reading_words import reader_for, with_meaning
+from edge.readers.playback import play
 from edge.report.findings import analyse
 from edge.report.people import read_cohort
-from firmware_bridge.samples import Block, DeviceState
+from firmware_bridge.stream import Block, DeviceState
 from tests.conftest import ROOT
-from tests.recordings.sessions import participant
+from tests.export.sessions import participant
 from tests.report.cohort import Design, record, write_cohort
 from tests.support import at, person
 

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from edge.events import Tick
-from edge.recordings.playback import play
+from edge.engine.events import Tick
+from edge.readers.playback import play
 from edge.report.findings import analyse
 from edge.report.measures import Family, scale_scores
 from edge.report.people import read_cohort, session_files

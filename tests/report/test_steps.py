@@ -5,13 +5,13 @@ import tomllib
 
 import pytest
 
-from edge.events import Request
-from edge.recordings.playback import play
-from edge.requests import parse_request
+from edge.engine.events import Request
+from edge.readers.playback import play
 from edge.study.ledger import Ledger
 from edge.study.order import steps
 from edge.study.progress import Progress
 from edge.study.protocol import Protocol
+from edge.wire.requests import parse_request
 from tests.report.cohort import OPENED_AT, record
 from tests.report.test_command import Page, report, rows
 from tests.report.test_people import answer, session, talk

@@ -1,8 +1,8 @@
 import json
 
-from edge.events import Request
-from edge.recordings.session import Session
-from edge.requests import VERB_OF
+from edge.engine.events import Request
+from edge.sessions.reader import Session
+from edge.wire.requests import VERB_OF
 from tests import live
 
 SHORT = """

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from edge.cli.main import main
-from edge.jobs import JobDone
-from edge.recordings.session_writer import Header, SessionWriter
+from edge.engine.jobs import JobDone
+from edge.sessions.writer import Header, SessionWriter
 from edge.study.progress import Progress, progress_path
 from tests.support import engine_with
 

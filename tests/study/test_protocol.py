@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 
 from edge.cli.main import main
-from edge.empathy.repertoire import load_repertoire
-from edge.errors import InputError
+from edge.common.errors import InputError
+from edge.dialog.repertoire import load_repertoire
 from edge.study.order import balanced_square, blocks, cycle
 from edge.study.protocol import EXAMPLE, load_protocol
 from edge.study.state import Study

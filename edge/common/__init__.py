@@ -1,0 +1,1 @@
+"""What every part needs: the axes, errors, folders, keys and small files."""

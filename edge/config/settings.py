@@ -1,0 +1,311 @@
+"""The settings, with their defaults and limits."""
+
+import ipaddress
+import json
+import re
+import socket
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
+
+from edge.common.axes import Profile
+from edge.dialog.policy import Policy
+from edge.dialog.safety import SAFE_RESPONSE
+from edge.dialog.speech import Speech
+from edge.dialog.types import Mode
+from firmware_bridge.sites import OPENBCI_ORDER, site_list
+from firmware_bridge.stream import Device, Equipment, Signal
+
+_HOST_AND_PORT = r"([A-Za-z0-9_.-]+|\[[0-9A-Fa-f:]+\])(:\d{1,5})?"
+_PINS = {"cyton": 8, "cyton-daisy": 16}
+
+
+def _plain_choice(value: object) -> object:
+    """The environment gives numbers as text, and people capitalise as they please."""
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() else value.lower()
+    return value
+
+
+def _from_text(value: object) -> object:
+    """The environment gives a list or a table as JSON, or a list with commas."""
+    if not isinstance(value, str):
+        return value
+    return json.loads(value) if value.lstrip().startswith(("[", "{")) else value.split(",")
+
+
+Choice = BeforeValidator(_plain_choice)
+Port = Annotated[int, Field(ge=1, le=65535)]
+Text = Annotated[str, Field(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Eeg(Section):
+    board: Annotated[Literal["cyton-daisy", "cyton", "brainflow"], Choice] = "cyton-daisy"
+    port: Text | None = None
+    channels: Annotated[tuple[str, ...] | None, BeforeValidator(_from_text)] = None
+    mains_hz: Annotated[Literal[50, 60], Choice] = 50
+    gain: Annotated[Literal[1, 2, 4, 6, 8, 12, 24], Choice] = 24
+    brainflow_board_id: int | None = None
+    brainflow_params: Annotated[dict[str, int | str], BeforeValidator(_from_text)] = {}
+
+    @field_validator("channels")
+    @classmethod
+    def _are_sites(cls, labels: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return None if labels is None else site_list(labels)
+
+    @model_validator(mode="after")
+    def _fits_the_board(self) -> Self:
+        if self.board == "brainflow" and self.brainflow_board_id is None:
+            raise ValueError("the board brainflow needs BrainFlow's number. Set brainflow_board_id")
+        if self.board != "brainflow" and self.brainflow_board_id is not None:
+            raise ValueError('brainflow_board_id is set for another board. Set board = "brainflow"')
+        if self.channels and len(self.channels) > _PINS.get(self.board, len(self.channels)):
+            raise ValueError(
+                f"channels lists {len(self.channels)} sites, but the board {self.board} has "
+                f"{_PINS[self.board]} pins. Shorten the list, or change the board"
+            )
+        return self
+
+    @property
+    def is_present(self) -> bool:
+        return self.port is not None or self.board == "brainflow"
+
+    @property
+    def sites(self) -> tuple[str, ...]:
+        """A Cyton's sites in pin order."""
+        return self.channels or OPENBCI_ORDER[: _PINS.get(self.board)]
+
+
+class Shimmer(Section):
+    port: Text | None = None
+    rate_hz: float = Field(default=128.0, ge=50, le=512)
+
+
+class Window(Section):
+    length_s: float = Field(default=20.0, ge=10, le=300)
+    hop_s: float = Field(default=5.0, ge=0.25, le=300)
+
+    @model_validator(mode="after")
+    def _leaves_nothing_out(self) -> Self:
+        if self.hop_s > self.length_s:
+            raise ValueError("hop_s is longer than length_s, which skips signal. Shorten it")
+        return self
+
+
+class Baseline(Section):
+    seconds: float = Field(default=60.0, gt=0, le=1800)
+
+
+class Model(Section):
+    path: Text = "starter"
+    dir: Path | None = None
+
+
+class Words(Section):
+    encoder: Text | None = None
+    concepts: Path | None = None
+    needs: bool = True
+    causes: bool = True
+
+
+class Empathy(Section):
+    policy: Annotated[Policy | None, Choice] = None
+    bank: Path | None = None
+    safe_response: Speech = SAFE_RESPONSE
+
+
+class Dialog(Section):
+    mode: Annotated[Mode, Choice] = "free"
+    script: Path | None = None
+
+
+class Llm(Section):
+    url: Text | None = None
+    model: Text = "default"
+    api_key: SecretStr | None = None
+    api_key_file: Path | None = None
+    deadline_s: float = Field(default=3.0, gt=0, le=30)
+
+    @field_validator("url")
+    @classmethod
+    def _is_an_endpoint(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        if not re.fullmatch(rf"https?://{_HOST_AND_PORT}(/[\w./~%-]*)?", url, re.ASCII):
+            raise ValueError(
+                "it is not an address like http://127.0.0.1:8080/v1. Give it with no query, and "
+                "any key as llm.api_key"
+            )
+        _ = urlsplit(url).port  # Raises if it is out of range.
+        return url
+
+
+def _is_wide(bind: str) -> bool:
+    try:
+        return not ipaddress.ip_address(bind).is_loopback
+    except ValueError:
+        raise ValueError("bind is not an IP address. Use one such as 127.0.0.1") from None
+
+
+class Mqtt(Section):
+    host: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:-]{1,253}$")] | None = None
+    port: Port = 1883
+    ws_port: Port | None = None
+    ws_origins: tuple[str, ...] = ()
+    bind: str = "127.0.0.1"
+    username: Text | None = None
+    password: SecretStr | None = None
+    password_file: Path | None = None
+    tls: bool | None = None
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+
+    @field_validator("ws_origins", mode="before")
+    @classmethod
+    def _are_origins(cls, value: object) -> object:
+        listed = _from_text(value)
+        if not isinstance(listed, list | tuple):
+            return listed
+        origins = [str(origin).strip().rstrip("/").lower() for origin in listed]
+        if not all(re.fullmatch(rf"https?://{_HOST_AND_PORT}", origin) for origin in origins):
+            raise ValueError("list each page's origin with no path, as in http://localhost:5173")
+        return origins
+
+    @field_validator("host")
+    @classmethod
+    def _has_no_port(cls, host: str | None) -> str | None:
+        if host and host.count(":") == 1:
+            raise ValueError("it holds a port. Give the name alone, and the port as mqtt.port")
+        return host
+
+    @model_validator(mode="after")
+    def _is_private(self) -> Self:
+        has_password = bool(self.password or self.password_file)
+        if has_password and not self.username:
+            raise ValueError("there is a password but no username. Set username")
+        if _is_wide(self.bind) and not has_password:
+            raise ValueError(
+                f"bind = {self.bind} would let anyone on the network read the participant's "
+                "emotions. Set username and password (or password_file), or remove bind"
+            )
+        if (self.ca_file or self.cert_file or self.key_file) and not self.uses_tls:
+            raise ValueError("certificates are given but tls is off. Set tls = true")
+        if not self.host and bool(self.cert_file) != bool(self.key_file):
+            raise ValueError("a certificate goes with its key. Set cert_file and key_file")
+        if self.ws_port == self.port:
+            raise ValueError("ws_port and port are the same. Change one")
+        return self
+
+    @property
+    def uses_tls(self) -> bool:
+        """Unless `tls` says, whenever the broker is beyond this computer or open to others."""
+        if self.tls is not None:
+            return self.tls
+        try:
+            return _is_wide(self.host or self.bind)
+        except ValueError:  # A name, which is not looked up: the answer could change.
+            return str(self.host).lower().removesuffix(".") != "localhost"
+
+
+class Console(Section):
+    port: Port = 8750
+    bind: str = "127.0.0.1"
+    password: SecretStr | None = None
+    password_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+
+    @model_validator(mode="after")
+    def _is_private(self) -> Self:
+        if _is_wide(self.bind) and not (self.password or self.password_file):
+            raise ValueError(
+                f"bind = {self.bind} would let anyone on the network read the participant's "
+                "emotions. Set password (or password_file), or remove bind"
+            )
+        if bool(self.cert_file) != bool(self.key_file):
+            raise ValueError("HTTPS needs a certificate and its key. Set cert_file and key_file")
+        return self
+
+    @property
+    def uses_tls(self) -> bool:
+        return _is_wide(self.bind) or self.cert_file is not None
+
+
+class Recording(Section):
+    dir: Path | None = None
+
+
+def _host_name() -> str:
+    return re.sub(r"[^A-Za-z0-9_.-]", "-", socket.gethostname())[:64] or "affectd"
+
+
+class Config(Section):
+    device_id: str = Field(default_factory=_host_name)
+    profile: Annotated[Profile, Choice] = "default"
+    eeg: Eeg = Eeg()
+    shimmer: Shimmer = Shimmer()
+    window: Window = Window()
+    baseline: Baseline = Baseline()
+    model: Model = Model()
+    words: Words = Words()
+    empathy: Empathy = Empathy()
+    dialog: Dialog = Dialog()
+    llm: Llm = Llm()
+    mqtt: Mqtt = Mqtt()
+    console: Console = Console()
+    recording: Recording = Recording()
+
+    @field_validator("device_id")
+    @classmethod
+    def _fits_a_topic(cls, device_id: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", device_id):
+            raise ValueError("it is part of every topic. Use 1 to 64 letters, digits, _ . or -")
+        return device_id
+
+    @property
+    def policy(self) -> Policy:
+        return self.empathy.policy or ("mirror" if self.profile == "paper" else "compassionate")
+
+    @property
+    def signals(self) -> list[Signal]:
+        """Those that the configured devices give."""
+        return [signal for its in self.devices.values() if its.board for signal in its.signals]
+
+    @property
+    def devices(self) -> dict[Device, Equipment]:
+        """Every kind that there is a source for, whether or not it is configured."""
+        eeg = self.eeg
+        sites = (eeg.channels or ()) if eeg.board == "brainflow" else eeg.sites
+        shimmer = "shimmer3" if self.shimmer.port else None
+        return {
+            "eeg": Equipment("EEG", ("eeg",), eeg.board if eeg.is_present else None, sites),
+            "shimmer": Equipment("Shimmer3", ("ppg", "eda"), shimmer, ("ppg", "eda")),
+        }
+
+    def device_of(self, signal: Signal) -> Device | None:
+        """The configured device that gives it, or else the first that could."""
+        able = {name: its for name, its in self.devices.items() if signal in its.signals}
+        return min(able, key=lambda name: able[name].board is None, default=None)
+
+    @property
+    def mains_hz(self) -> float:
+        return self.eeg.mains_hz
+
+    @property
+    def topic_prefix(self) -> str:
+        return f"affectd/v1/{self.device_id}/"

@@ -1,0 +1,68 @@
+"""The vocabulary of a conversation."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from edge.common.axes import Axis, Feeling
+from edge.dialog.faces import FaceId
+from edge.modalities.words.types import Meaning
+
+Intent = Literal["answer", "yes", "no", "repeat", "skip", "question", "stop", "silence"]
+Stage = Literal["free", "asking", "done", "stopped"]
+Hold = Literal["alert", "stop"]
+Mode = Literal["free", "script"]
+Act = Literal["acknowledge", "console", "encourage", "celebrate", "ask"]
+Tone = Literal["joy", "warmth", "sympathy", "calm", "interest", "neutral"]
+Basis = Literal["words", "turn", "latest", "override", "none"]
+Kind = Literal["reply", "opening"]
+Source = Literal["bank", "script", "llm", "safety"]
+Occasion = Literal[
+    "disagreement", "mood", "unsure", "not_english", "question", "yes", "no", "greeting", "thanks"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    id: str
+    text: str
+    source: Source
+
+
+@dataclass(frozen=True, slots=True)
+class Felt:
+    """What the person is taken to have felt in a turn."""
+
+    feeling: Feeling
+    basis: Basis
+    agreeing: int = 0
+    """How many of the body's known estimates in the turn were its most frequent one."""
+    estimates: int = 0
+    conflict: Axis | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where the dialog stands."""
+
+    stage: Stage
+    topic: str | None = None
+    question: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    turn_id: int
+    parts: tuple[Part, ...]
+    act: Act
+    tone: Tone
+    face: FaceId
+    felt: Felt
+    meaning: Meaning
+    intent: Intent | None
+    """None in an opening."""
+    place: Place
+    may_be_reworded: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(part.text for part in self.parts)

@@ -1,0 +1,1 @@
+"""Rings, filters and spectra: kernels that know no modality."""

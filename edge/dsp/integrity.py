@@ -1,0 +1,148 @@
+"""Whether samples are there at all: gaps, and channels that are flat or at a rail."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.dsp.jit import kernel
+from edge.dsp.reading import Fault
+from firmware_bridge.stream import Floats, Stream
+
+Mask = NDArray[np.bool_]
+
+MOST_MISSING = 0.1
+"""The share of a window that may be lost, flat or railed before the window is refused."""
+
+# A hole this short is drawn over. A longer one is drawn over only to keep the filters steady,
+# and no feature is taken from it.
+_BRIDGED_S = 0.04
+# OpenBCI's own software calls a channel railed from 90% of full scale; a pulse may rightly come
+# close to its converter's limits.
+_RAIL_MARGIN = {"eeg": 0.05, "ppg": 0.002}
+# Not all: with no checksum, flipped bits put stray values into a flat line.
+_FLAT_SHARE = 0.75
+_FAULTS: tuple[Fault | None, ...] = (None, "flat", "railed")
+
+
+@kernel
+def _bridge(x: Floats, longest: int) -> tuple[Floats, Mask, int]:
+    n, columns = x.shape
+    unknown = np.zeros(n, np.bool_)
+    lost = 0
+    for i in range(n):
+        lost += math.isnan(x[i, 0])
+    if lost == 0 or lost == n:
+        return x, unknown, lost
+    out = x.copy()
+    start = 0
+    while start < n:
+        stop = start
+        while stop < n and math.isnan(x[stop, 0]):
+            stop += 1
+        before = start - 1 if start > 0 else stop
+        after = stop if stop < n else before
+        for i in range(start, stop):
+            share = (i - start + 1) / (stop - start + 1)
+            unknown[i] = stop - start > longest
+            for c in range(columns):
+                out[i, c] = x[before, c] + share * (x[after, c] - x[before, c])
+        start = stop + 1
+    return out, unknown, lost
+
+
+def bridge_gaps(x: Floats, rate_hz: float) -> tuple[Floats, Mask, int]:
+    """The window with its holes drawn over, the rows to take nothing from, and the rows lost."""
+    return _bridge(x, int(_BRIDGED_S * rate_hz))
+
+
+@kernel
+def _is_flat(x: Floats) -> bool:
+    """Whether one value fills most of `x`, by majority vote (Boyer and Moore 1991)."""
+    leader, lead = x[0], 0
+    for value in x:
+        leader = value if lead == 0 else leader
+        lead += 1 if value == leader else -1
+    count = 0
+    for value in x:
+        count += value == leader
+    return count > _FLAT_SHARE * x.size
+
+
+@kernel
+def _dead_columns(x: Floats, slice_rows: int, low: float, high: float) -> NDArray[np.int64]:
+    """An index into _FAULTS per column, judged in slices counted back from the newest row."""
+    n, columns = x.shape
+    slices = n // slice_rows
+    verdict = np.zeros(columns, np.int64)
+    dead_slices = np.zeros(columns, np.int64)
+    samples = x.reshape(-1)
+    for k in range(slices):
+        start, stop = n - (k + 1) * slice_rows, n - k * slice_rows
+        # Usually all the columns together have too few suspect samples to condemn even one.
+        now, before = samples[(start + 1) * columns : stop * columns], samples[start * columns :]
+        suspect = 0
+        for i in range(now.size):
+            suspect += (now[i] <= low) | (now[i] >= high) | (now[i] == before[i])
+        if suspect <= slice_rows / 2 - 1:
+            continue
+        for c in range(columns):
+            railed = changes = 0
+            for i in range(start + 1, stop):
+                railed += (x[i, c] <= low) | (x[i, c] >= high)
+                changes += x[i, c] != x[i - 1, c]
+            is_flat = changes < slice_rows / 2 and _is_flat(x[start:stop, c])
+            fault = 2 if railed > 0.6 * slice_rows else 1 if is_flat else 0
+            dead_slices[c] += fault > 0
+            # A channel that has just died is dead, however good the rest of its window was.
+            if fault and not verdict[c] and (k == 0 or dead_slices[c] > MOST_MISSING * slices):
+                verdict[c] = fault
+    return verdict
+
+
+@kernel
+def is_within(x: Floats, low: float, high: float) -> bool:
+    """Whether all of the first column is."""
+    inside = 0
+    for i in range(len(x)):
+        inside += low < x[i, 0] < high
+    return inside == len(x)
+
+
+@kernel
+def is_lively(x: Floats, low: float, high: float) -> bool:
+    """Whether every column has moved and ends within the limits, and most of the first differs.
+
+    A whole column, because a flipped bit can make any one row look alive.
+    """
+    n, columns = x.shape
+    distinct = 0
+    for i in range(n):
+        first = 0
+        while first < i and x[first, 0] != x[i, 0]:
+            first += 1
+        distinct += first == i
+        if 2 * distinct > n:
+            moved = 0
+            for c in range(columns):
+                moved += low < x[-1, c] < high and x[-1, c] != x[0, c]
+            return bool(moved == columns)
+    return False
+
+
+DEAD_AFTER_S = 1.5
+"""Longer than the slowest pulse's quiet stretch between two beats."""
+
+
+def rail_limits(stream: Stream) -> tuple[float, float]:
+    """The values at and beyond which an EEG or PPG sample counts as railed."""
+    if stream.rails is None:
+        return -math.inf, math.inf
+    margin = _RAIL_MARGIN[stream.signal] * (stream.rails[1] - stream.rails[0])
+    return stream.rails[0] + margin, stream.rails[1] - margin
+
+
+def dead_channels(x: Floats, stream: Stream) -> list[Fault | None]:
+    """For each EEG or PPG channel: whether it is flat or railed, now or for much of `x`."""
+    verdicts = _dead_columns(x, round(DEAD_AFTER_S * stream.rate_hz), *rail_limits(stream))
+    return [_FAULTS[verdict] for verdict in verdicts.tolist()]

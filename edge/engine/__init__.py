@@ -1,0 +1,1 @@
+"""The pure core: events in, messages and jobs out."""

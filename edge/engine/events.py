@@ -1,0 +1,53 @@
+"""Everything that the engine can be fed. All times are on the samples' time line."""
+
+from dataclasses import dataclass
+
+from edge.engine.jobs import JobDone, Reworded
+from edge.engine.snapshot import Snapshot
+from edge.modalities.words.types import Meaning
+from edge.wire.messages import RecordingHealth
+from edge.wire.requests import Body
+from firmware_bridge.stream import Block, DeviceEvent, Gap
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    """Time has passed."""
+
+    time_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    time_s: float
+    body: Body
+    meaning: Meaning | None = None
+    """What was read in the text of a turn_end."""
+
+
+@dataclass(frozen=True, slots=True)
+class RecorderState:
+    time_s: float
+    health: RecordingHealth
+
+
+@dataclass(frozen=True, slots=True)
+class Resumed:
+    """A session goes on from a snapshot: after a restart, or at the head of a later file."""
+
+    time_s: float
+    snapshot: Snapshot
+    changes: tuple[JobDone, ...]
+    """The model_load and the calibration that made the bundle in use, if there were any."""
+    recording: RecordingHealth
+
+    @property
+    def break_s(self) -> float:
+        return self.time_s - self.snapshot.time_s
+
+
+Event = DeviceEvent | Tick | Request | RecorderState | JobDone | Reworded | Resumed
+
+
+def time_of(event: Event) -> float:
+    return event.start_s if isinstance(event, Block | Gap) else event.time_s

@@ -1,0 +1,81 @@
+"""signals.csv, turns.csv and ratings.csv."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import IO
+
+import numpy as np
+
+from edge.export.bdf import UNIT
+from edge.export.csv_file import cell, field, write_csv
+from edge.export.turns import Turn, condition_at
+from edge.readers.survey import Survey
+from edge.sessions.ratings import rated_spans
+from firmware_bridge.stream import Block, Stream
+
+_RESPONSE = {
+    "response_id": "id",
+    "response_text": "text",
+    "state": "state",
+    "arousal_level": "why.arousal",
+    "valence_level": "why.valence",
+    "basis": "why.basis",
+    "policy": "why.policy",
+    "expression": "expression",
+    "synthetic": "model.synthetic",
+}
+
+
+def export_signals(file: IO[str], found: Survey) -> None:
+    """A row for each value, at its recorded time. A lost sample has none."""
+    file.write("time_s,signal,channel,value,unit\n")
+    for event in found.session.events():
+        if isinstance(event, Block):
+            stream, rows = event.stream, event.values.tolist()
+            times_s = event.start_s - found.origin_s + np.arange(len(rows)) / stream.rate_hz
+            form = _sample_form(stream)
+            for time_s, row in zip(times_s.tolist(), rows, strict=True):
+                file.write(f"{time_s:.6f}".join(form) % tuple(row))
+
+
+@cache
+def _sample_form(stream: Stream) -> list[str]:
+    """A sample's rows as a template, split where its time goes. The csv module is far slower."""
+    form = [""]
+    for channel in stream.channels:
+        unit = "" if channel == "range" else UNIT[stream.signal]
+        name = cell(re.sub(r'[,"%\s]', "_", channel))
+        form.append(f",{stream.signal},{name},%.10g,{unit}\n")
+    return form
+
+
+def export_turns(file: IO[str], found: Survey, turns: Sequence[Turn]) -> None:
+    header = ["pseudonym", "turn_id", "start_s", "end_s", "condition", "topic", "text", *_RESPONSE]
+    rows = (
+        [
+            *(found.session.pseudonym, turn.id, _rounded(turn.start_s), _rounded(turn.end_s)),
+            *(turn.condition, turn.topic, turn.text),
+            *(field(turn.response, path) for path in _RESPONSE.values()),
+        ]
+        for turn in turns
+    )
+    write_csv(file, header, rows)
+
+
+def export_ratings(file: IO[str], found: Survey) -> None:
+    header = ["pseudonym", "time_s", "start_s", "end_s", "condition", "topic", "arousal", "valence"]
+    rows = (
+        [
+            found.session.pseudonym,
+            *map(_rounded, (span.time_s, span.start_s, span.end_s)),
+            condition_at(found, (span.start_s + span.end_s) / 2),
+            *(span.topic, span.arousal, span.valence),
+        ]
+        for span in rated_spans(found.requests)
+    )
+    write_csv(file, header, rows)
+
+
+def _rounded(time_s: float | None) -> float | None:
+    return None if time_s is None else round(time_s, 6)

@@ -1,0 +1,65 @@
+"""A session's turns: what the person said, and how the agent answered."""
+
+import itertools
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+from edge.readers.survey import Survey
+from edge.wire import requests
+
+
+@dataclass(slots=True)
+class Turn:
+    id: int
+    start_s: float | None
+    """None if no turn_start came before the turn_end; likewise end_s."""
+    condition: str
+    topic: str | None
+    end_s: float | None = None
+    text: str | None = None
+    response: dict[str, Any] | None = None
+    """As it was published."""
+
+
+def turns_of(found: Survey) -> list[Turn]:
+    """Numbered as the engine numbers them."""
+    turns: list[Turn] = []
+    condition, topic = requests.SessionStart().condition, None
+    resumptions, numbers, is_open = deque(found.resumptions), itertools.count(1), False
+    for request in found.requests:
+        while resumptions and resumptions[0].time_s - found.origin_s <= request.time_s:
+            numbers = itertools.count(resumptions.popleft().snapshot.conversation.turn_id + 1)
+            is_open = False
+        match body := request.body:
+            case requests.SessionStart() | requests.Condition():
+                condition = body.condition
+            case requests.Topic():
+                topic = body.topic
+            case requests.TurnStart():
+                turns.append(Turn(next(numbers), request.time_s, condition, topic))
+                is_open = True
+            case requests.TurnEnd():
+                if not is_open:
+                    turns.append(Turn(next(numbers), None, condition, topic))
+                turn, is_open = turns[-1], False
+                # The condition that counts is the one under which the agent answers.
+                turn.end_s, turn.text, turn.condition = request.time_s, body.text, condition
+    responses = {
+        str(payload.get("turn_id")): payload
+        for name, payload in found.session.messages()
+        if name == "response" and isinstance(payload, dict)
+    }
+    for turn in turns:
+        turn.response = responses.get(str(turn.id))
+    return turns
+
+
+def condition_at(found: Survey, time_s: float) -> str:
+    condition = requests.SessionStart().condition
+    for request in found.requests:
+        if request.time_s <= time_s and isinstance(
+            request.body, requests.SessionStart | requests.Condition
+        ):
+            condition = request.body.condition
+    return condition

@@ -1,0 +1,1 @@
+"""A folder for each kind of evidence about the person. `table` lists the signals."""

@@ -1,0 +1,147 @@
+"""EEG: which channels are good, and the band power across those."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from edge.dsp.filters import design, forwards
+from edge.dsp.integrity import Mask, dead_channels
+from edge.dsp.jit import kernel
+from edge.dsp.lanes import LANES, load, spread, store, total, where, widened
+from edge.dsp.reading import USABLE, Fault, Reading
+from edge.dsp.spectrum import band_power
+from edge.dsp.stats import quantile
+from edge.modalities.eeg import scalp
+from edge.modalities.eeg.artefacts import mask_artefacts
+from firmware_bridge.stream import Floats, Stream
+
+PAPER_FEATURES = tuple(f"psd_{band}" for band in scalp.BANDS)
+FEATURES = (*PAPER_FEATURES, *scalp.FEATURES)
+BAND_EDGES_HZ = (1.0, 4.0, 8.0, 12.0, 30.0, 45.0)
+
+# Scalp EEG is 5 to 50 µV rms between 1 and 45 Hz, and blinks can double that at the forehead.
+_FLAT_UV = 0.5
+_NOISY_UV = 150.0
+# The brain's power lies at low frequencies. Per hertz, cleaned white noise has about three
+# quarters as much in gamma as in delta and theta, and real recordings under a third.
+_WHITE_SHARE = 0.55
+_GAMMA_TIMES_USUAL = 4.0
+# Whole cycles of both 50 and 60 Hz, so that mains hum does not shift the level.
+_SETTLE_S = 0.2
+_LEAST_UNMASKED = 0.3
+
+
+def clean(x: Floats, rate_hz: float, *mains_hz: float) -> Floats:
+    sections = design(
+        rate_hz, high_pass_hz=BAND_EDGES_HZ[0], low_pass_hz=BAND_EDGES_HZ[-1], notches_hz=mains_hz
+    )
+    return forwards(sections, x, round(_SETTLE_S * rate_hz))
+
+
+@kernel
+def _rms(x: Floats, first: int) -> Floats:
+    n, columns = x.shape
+    size = np.empty((1, columns))
+    for c in range(0, columns, LANES):
+        squares = spread(0.0)
+        for i in range(first, n):
+            squares = squares + load(x, i, c) * load(x, i, c)
+        store(size, 0, c, squares)
+    for c in range(columns):
+        size[0, c] = math.sqrt(size[0, c] / (n - first))
+    return size.ravel()
+
+
+@kernel
+def _drop_hissing(power: Floats, used: Mask, may_drop: bool) -> tuple[int, int]:
+    """Counts the channels with a white spectrum, and those of them that it clears from `used`.
+
+    Only a loud one is dropped: through the average reference, it can make quiet ones white too.
+    """
+    gamma, count = np.empty(used.size), 0
+    for c in range(used.size):
+        gamma[count] = power[4, c]
+        count += used[c]
+    loud = _GAMMA_TIMES_USUAL * quantile(gamma[:count], 0.5)
+    low_hz, gamma_hz = BAND_EDGES_HZ[2] - BAND_EDGES_HZ[0], BAND_EDGES_HZ[5] - BAND_EDGES_HZ[4]
+    white = dropped = 0
+    for c in range(used.size):
+        if used[c] and power[4, c] / gamma_hz > _WHITE_SHARE * (power[0, c] + power[1, c]) / low_hz:
+            white += 1
+            used[c] = power[4, c] <= loud or not may_drop
+            dropped += not used[c]
+    return white, dropped
+
+
+@kernel
+def _reference_to_average(x: Floats, good: Mask, count: int) -> None:
+    """In place. Bad columns become zero; a lone channel has nothing to be referenced to."""
+    n, columns = x.shape
+    flags = np.zeros((1, columns))
+    for c in range(good.size):
+        flags[0, c] = good[c]
+    for i in range(n):
+        sums = spread(0.0)
+        for c in range(0, columns, LANES):
+            sums = sums + where(load(flags, 0, c), load(x, i, c))
+        average = spread(total(sums) / count if count > 1 else 0.0)
+        for c in range(0, columns, LANES):
+            store(x, i, c, where(load(flags, 0, c), load(x, i, c) - average))
+
+
+def judge_channels(x: Floats, cleaned: Floats, stream: Stream) -> list[Fault | None]:
+    """Each channel's fault, by its size once the notch has had half a second to settle."""
+    faults = dead_channels(x, stream)
+    for c, size_uv in enumerate(_rms(cleaned, round(0.5 * stream.rate_hz)).tolist()[: len(faults)]):
+        if faults[c] is None and not _FLAT_UV <= size_uv < _NOISY_UV:
+            faults[c] = "flat" if size_uv < _FLAT_UV else "noisy"
+    return faults
+
+
+def overall(faults: list[Fault | None], stream: Stream) -> Reading:
+    """Usable while a third of the channels, and at least two of several, are good."""
+    if not any(faults):
+        return USABLE
+    bad = {site: fault for site, fault in zip(stream.channels, faults, strict=True) if fault}
+    if faults.count(None) >= max(math.ceil(len(faults) / 3), min(len(faults), 2)):
+        return Reading(None, bad_channels=bad)
+    return Reading(Counter(bad.values()).most_common(1)[0][0], bad_channels=bad)
+
+
+def read(
+    x: Floats, unknown: Mask, stream: Stream, mains_hz: float, *, rejects_artefacts: bool
+) -> Reading:
+    """Band power is in µV², averaged over the good channels."""
+    # Hum that a wrong setting lets through stays out of the bands, but would hide the artefacts.
+    notches_hz = (50, 60) if rejects_artefacts else (mains_hz,)
+    cleaned = clean(widened(x), stream.rate_hz, *notches_hz)
+    faults = judge_channels(x, cleaned, stream)
+    while True:  # Again only if the spectrum shows up a channel.
+        verdict = overall(faults, stream)
+        if verdict.fault not in (None, "noisy"):
+            return verdict
+        flags = [fault in (None, verdict.fault) for fault in faults]
+        used, count, masked = np.array(flags), sum(flags), unknown.copy()
+        _reference_to_average(cleaned, used, count)
+        unmasked = mask_artefacts(cleaned, masked, stream.rate_hz) if rejects_artefacts else 1.0
+        power = band_power(cleaned, masked, stream.rate_hz, BAND_EDGES_HZ)
+        white, dropped = _drop_hissing(power, used, verdict.fault is None)
+        if not dropped:
+            break
+        faults = [
+            fault or (None if ok else "noisy") for fault, ok in zip(faults, used, strict=True)
+        ]
+        cleaned = clean(widened(x), stream.rate_hz, *notches_hz)
+
+    features, total_uv2 = scalp.features(power, used, *scalp.layout(stream.channels))
+    fault: Fault | None = verdict.fault
+    if not fault and unmasked < _LEAST_UNMASKED:
+        fault = "motion"
+    elif not fault and 2 * white >= count:
+        fault = "noisy"
+    if not math.isfinite(total_uv2):
+        return Reading(fault or "gaps", bad_channels=verdict.bad_channels)
+    if total_uv2 < _FLAT_UV**2:  # Every channel is the same: only the reference is moving.
+        return Reading("flat", bad_channels=verdict.bad_channels)
+    return Reading(fault, features, None, verdict.bad_channels, unmasked * count / len(faults))

@@ -1,0 +1,133 @@
+"""Telling a heart from hum and flicker, which can be just as regular and alike from beat to beat.
+
+Sampling can fold any frequency onto a heart's, so the rate proves nothing. But no two heartbeats
+are the same, and each rises and falls differently. Interference is steady, or varies only as much
+as the noise that lies over the whole spectrum, and most of it has the same shape run backwards.
+"""
+
+import cmath
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.dsp.filters import design, zero_phase
+from edge.dsp.integrity import Mask
+from edge.dsp.jit import kernel
+from edge.dsp.stats import mean_and_variance, quantile
+from firmware_bridge.stream import Floats
+
+_PULSE_HZ = (0.7, 5.0)
+_NO_PULSE_HZ = (9.0, 25.0)
+_SETTLING_S = 0.3
+_LEAST_STEPS = 5
+_QUICKEST_S = 0.55  # A faster heart is not asked to vary more.
+# Each is just under the least that we have seen of a pulse, from the finger or from the wrist.
+_LEAST_VARIATION_S = 0.034
+_LEAST_FLATNESS, _LEAST_FLATNESS_IN_NOISE = 0.035, 0.16
+_CLEAR_OF_NOISE = 10.0
+_LEAST_OVER_LINES = 0.2
+_LEAST_OVER_NOISE = 0.16
+_BLURRED_SHAPE = 0.003  # Movement can average a real beat's shape away.
+
+_taper = lru_cache(maxsize=8)(np.hanning)
+
+
+@kernel
+def _cycles(
+    y: Floats, beats: Floats, is_clean: Mask, rate_hz: float
+) -> tuple[float, float, float, float]:
+    """Of the clean beats: their variation, first and second harmonics, and lopsidedness.
+
+    Variation is the first harmonic's typical step from beat to beat beyond a steady drift, in
+    nepers and radians, times the period. The others are shares of the wave's amplitude; the last
+    is the part of the second and third harmonics that changes sign when time is reversed.
+    """
+    lengths, count = np.empty(is_clean.size), 0
+    for i in range(is_clean.size):
+        lengths[count] = beats[i + 1] - beats[i]
+        count += is_clean[i]
+    period = quantile(lengths[:count], 0.5)
+    half_turn = cmath.exp(-1j * math.pi / period)
+    turn, margin = half_turn * half_turn, period + _SETTLING_S * rate_hz
+
+    steps, places = np.empty(count, np.complex128), np.empty(count)
+    second = third = before = 0j
+    used = pairs = 0
+    first = 0.0
+    for i in range(is_clean.size):
+        middle = (beats[i] + beats[i + 1]) / 2
+        if not (is_clean[i] and margin < middle < y.size - margin):
+            before = 0j
+            continue
+        # Three harmonics under a Hann window of two periods, in which they do not mix.
+        start = int(middle - period) + 1
+        phasor = cmath.exp(-2j * math.pi * start / period)
+        taper = cmath.exp(-1j * math.pi * (start - middle) / period)
+        c1 = c2 = c3 = 0j
+        power = 1e-300
+        for at in range(start, int(middle + period) + 1):
+            weighted = y[at] * (1 + taper.real) / period
+            term = weighted * phasor
+            c1, c2, c3 = c1 + term, c2 + term * phasor, c3 + term * phasor * phasor
+            power += weighted * y[at]
+            phasor, taper = phasor * turn, taper * half_turn
+        back = cmath.exp(-1j * cmath.phase(c1))
+        second += c2 * back * back / math.sqrt(power)
+        third += c3 * back * back * back / math.sqrt(power)
+        first += abs(c1) / math.sqrt(power)
+        used += 1
+        if before != 0:
+            steps[pairs], places[pairs] = cmath.log(c1 / before), middle / y.size
+            pairs += 1
+        before = c1
+    if used == 0:
+        return math.inf, 0.0, 0.0, 0.0
+    variation = _scatter(steps[:pairs], places[:pairs]) * max(period / rate_hz, _QUICKEST_S)
+    lopsided = math.hypot(second.imag, third.imag) / used
+    return variation, first / used, abs(second) / used, lopsided
+
+
+@kernel
+def _scatter(values: NDArray[np.complex128], places: Floats) -> float:
+    """The median distance from the best straight line; infinite if there are too few to tell."""
+    if values.size < _LEAST_STEPS:
+        return math.inf
+    centre, variance = mean_and_variance(places, 0)
+    mean = slope = 0j
+    for i in range(values.size):
+        mean += values[i] / values.size
+        slope += values[i] * (places[i] - centre) / (variance * values.size)
+    distances = np.empty(values.size)
+    for i in range(values.size):
+        distances[i] = abs(values[i] - mean - slope * (places[i] - centre))
+    return quantile(distances, 0.5)
+
+
+def is_interference(x: Floats, beats: Floats, is_clean: Mask, rate_hz: float) -> bool:
+    """Whether the beats that were found in the raw window `x` lack the marks of a heart."""
+    # A band of its own, so that every recipe is judged alike.
+    y = zero_phase(design(rate_hz, high_pass_hz=0.8, low_pass_hz=7.0), x)
+    variation, first, second, lopsided = _cycles(y, beats, is_clean, rate_hz)
+    if variation < _LEAST_VARIATION_S:
+        return True
+
+    spectrum = np.abs(np.fft.rfft((x - x.mean()) * _taper(len(x)))) + 1e-300
+    length_s = len(x) / rate_hz
+    low, high, above, far = (round(hz * length_s) for hz in (*_PULSE_HZ, *_NO_PULSE_HZ))
+    # Geometric means pass over a spectrum's lines, and measure what lies between them.
+    logs, inside = np.log(spectrum), spectrum[low:high]
+    between = math.exp(logs[low:high].mean())
+    flatness = between / math.sqrt(inside @ inside / len(inside))
+
+    is_clear = between > _CLEAR_OF_NOISE * math.exp(logs[above:far].mean())
+    least_flatness = _LEAST_FLATNESS if is_clear else _LEAST_FLATNESS_IN_NOISE
+    if flatness < least_flatness * min(1, math.sqrt(20 / length_s)):  # Longer, and lines are finer.
+        return True
+    # The harmonics of sharp edges fold all over the spectrum. Hum on a pulse is a few lines only.
+    rank = int(0.95 * (len(spectrum) - above))
+    if between * first * second < _LEAST_OVER_LINES * np.partition(spectrum[above:], rank)[rank]:
+        return True
+    shape = second * lopsided + _BLURRED_SHAPE * flatness**2
+    return between * shape < _LEAST_OVER_NOISE * math.exp(logs[above:].mean())

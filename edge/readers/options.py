@@ -1,0 +1,94 @@
+"""What the user can say about how a recording is to be read."""
+
+import re
+from dataclasses import dataclass
+
+from edge.common.errors import InputError
+from edge.readers.recording import checked_rate
+from edge.readers.text.cells import shown
+from edge.readers.units import conversion, seconds_in
+from firmware_bridge.sites import site_list, site_name
+from firmware_bridge.stream import Signal
+
+COLUMNS_EXAMPLE = "time=t:ms,eda=gsr:kOhm,ppg=pulse,Fp1=ch1:mV"
+
+_NOT_SAMPLES = ("time", "marker")
+_UNITS = {"time": "s, ms or us", "eeg": "uV, mV or V", "eda": "uS, S, kOhm or Ohm"}
+
+
+@dataclass(frozen=True, slots=True)
+class Mapped:
+    role: str
+    """time, marker, ppg, eda or an EEG site."""
+    column: str
+    """A name in the header, "#" and a position from 1, or UNUSED."""
+    unit: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnMap:
+    entries: tuple[Mapped, ...] = ()
+    rate_hz: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    channels: tuple[str, ...] | None = None
+    """A site or UNUSED for each EEG channel in the file's order, in place of its own names."""
+    columns: ColumnMap | None = None
+    """For a plain table."""
+    usual_channels: tuple[str, ...] | None = None
+    """Like `channels`, but only for a file that names no site."""
+
+
+def signal_of(role: str) -> Signal | None:
+    if role in _NOT_SAMPLES:
+        return None
+    return "ppg" if role == "ppg" else "eda" if role == "eda" else "eeg"
+
+
+def is_unit(role: str, unit: str) -> bool:
+    signal = signal_of(role)
+    return bool(conversion(signal, unit) if signal else role == "time" and seconds_in(unit))
+
+
+def parse_channels(text: str, place: str) -> tuple[str, ...]:
+    try:
+        return site_list(re.split(r"\s*[,;]\s*|\s+", text.strip()))
+    except ValueError as error:
+        raise InputError(f"{place}: {error}.") from None
+
+
+def parse_columns(text: str, place: str) -> ColumnMap:
+    values: dict[str, str] = {}
+    for entry in filter(str.strip, re.split(r"[,;]", text)):
+        name, _, value = (part.strip() for part in entry.partition("="))
+        is_word = name.lower() in ("rate", "ppg", "eda", *_NOT_SAMPLES)
+        role = name.lower() if is_word else site_name(name)
+        if not role or not value:
+            raise InputError(
+                f"{place}: {shown(entry)} is not ROLE=COLUMN[:UNIT] or rate=HZ. A role is time, "
+                f"marker, ppg, eda or an EEG site, as in {COLUMNS_EXAMPLE}."
+            )
+        if role in values:
+            raise InputError(f"{place}: {role} is given twice. Keep one.")
+        values[role] = value
+    rate_hz = _rate_hz(values.pop("rate"), place) if "rate" in values else None
+    return ColumnMap(tuple(_mapped(role, value, place) for role, value in values.items()), rate_hz)
+
+
+def _rate_hz(value: str, place: str) -> float:
+    try:
+        return checked_rate(float(value.lower().removesuffix("hz")), place)
+    except ValueError:
+        raise InputError(
+            f"{place}: the rate {shown(value)} is not a number. Write rate=128."
+        ) from None
+
+
+def _mapped(role: str, value: str, place: str) -> Mapped:
+    column, unit = map(str.strip, value.rsplit(":", 1) if ":" in value else (value, ""))
+    if unit and not is_unit(role, unit):
+        units = _UNITS.get(signal_of(role) or role, "none")
+        raise InputError(f"{place}: {shown(unit)} is not a unit for {role}. Use {units}.")
+    return Mapped(role, column, unit)

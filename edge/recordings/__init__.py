@@ -1,1 +1,0 @@
-"""Recordings and the tables that describe them."""

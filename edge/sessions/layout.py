@@ -1,0 +1,128 @@
+"""The layout of a session file, and events to and from its rows."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from edge.engine.events import Event, RecorderState, Request, Resumed, Tick
+from edge.engine.jobs import JobDone, Reworded
+from edge.engine.snapshot import Snapshot
+from edge.modalities.words.types import Meaning
+from edge.wire import requests
+from edge.wire.messages import Calibration, RecordingHealth
+from firmware_bridge.stream import Block, DeviceState, Gap, Stream
+
+FORMAT_VERSION = 2
+APPLICATION_ID = int.from_bytes(b"afct")
+SUFFIX = ".sqlite"
+UNNAMED = "unnamed"
+NAME = re.compile(rf"(.+)_\d{{8}}T\d{{6}}Z_[0-9a-f]+-\d+{re.escape(SUFFIX)}")
+"""As the daemon names a file. The group is the pseudonym."""
+
+TABLES = (
+    "meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "bundle_files (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
+    "streams (id INTEGER PRIMARY KEY, description TEXT NOT NULL)",
+    "events (n INTEGER PRIMARY KEY, time_s REAL NOT NULL, kind TEXT, stream INTEGER, data)",
+    "messages (n INTEGER PRIMARY KEY, topic TEXT NOT NULL, payload TEXT NOT NULL)",
+)
+
+_SAMPLE = np.dtype("<f8")
+STREAM = TypeAdapter(Stream)
+_GAP = TypeAdapter(Gap)
+_DEVICE = TypeAdapter(DeviceState)
+_StoredJob = tuple[float, str | None, Calibration | None, dict[str, str]]
+_JOB = TypeAdapter(_StoredJob)
+_CHANGES = TypeAdapter(list[_StoredJob])
+_REWORDED = TypeAdapter(Reworded)
+_MEANING: TypeAdapter[Meaning | None] = TypeAdapter(Meaning | None)
+_RECORDER = TypeAdapter(RecordingHealth)
+
+
+class Row(NamedTuple):
+    time_s: float
+    kind: str
+    stream: int | None
+    data: bytes | str | None
+
+
+def to_row(event: Event, stream_ids: dict[Stream, int]) -> Row:
+    """Gives a stream that is not in `stream_ids` the next number."""
+    match event:
+        case Block():
+            stream_id = stream_ids.setdefault(event.stream, len(stream_ids))
+            return Row(event.start_s, "block", stream_id, event.values.astype(_SAMPLE).tobytes())
+        case Tick():
+            return Row(event.time_s, "tick", None, None)
+        case Gap():
+            return Row(event.start_s, "gap", None, json.dumps(dataclasses.asdict(event)))
+        case DeviceState():
+            return Row(event.time_s, "device", None, json.dumps(dataclasses.asdict(event)))
+        case RecorderState():
+            return Row(event.time_s, "recorder", None, json.dumps(event.health))
+        case JobDone():
+            return Row(event.time_s, "job", None, json.dumps(_stored(event)))
+        case Resumed():
+            parts = {
+                "snapshot": event.snapshot.model_dump(),
+                "changes": [*map(_stored, event.changes)],
+                "recording": event.recording,
+            }
+            return Row(event.time_s, "resumed", None, json.dumps(parts))
+        case Reworded():
+            return Row(event.time_s, "reworded", None, json.dumps(dataclasses.asdict(event)))
+        case Request():
+            fields = event.body.model_dump(mode="json")
+            if event.meaning:
+                fields["meaning"] = dataclasses.asdict(event.meaning)
+            verb = requests.VERB_OF[type(event.body)]
+            return Row(event.time_s, f"request/{verb}", None, json.dumps(fields))
+
+
+def from_row(row: Row, streams: Mapping[int | None, Stream]) -> Event:
+    """Raises ValueError, TypeError or KeyError for a row that this format does not have."""
+    time_s, data = float(row.time_s), row.data or b""
+    match row.kind:
+        case "block" if data and isinstance(data, bytes):
+            stream = streams[row.stream]
+            return Block(
+                stream, time_s, np.frombuffer(data, _SAMPLE).reshape(-1, len(stream.channels))
+            )
+        case "tick":
+            return Tick(time_s)
+        case "gap":
+            return _GAP.validate_json(data)
+        case "device":
+            return _DEVICE.validate_json(data)
+        case "recorder":
+            return RecorderState(time_s, _RECORDER.validate_json(data))
+        case "reworded":
+            return _REWORDED.validate_json(data)
+        case "job":
+            return _job(time_s, _JOB.validate_json(data))
+        case "resumed":
+            parts = json.loads(data)
+            changes = (_job(time_s, job) for job in _CHANGES.validate_python(parts["changes"]))
+            snapshot = Snapshot.model_validate(parts["snapshot"])
+            return Resumed(
+                time_s, snapshot, tuple(changes), _RECORDER.validate_python(parts["recording"])
+            )
+    verb = str(row.kind).removeprefix("request/")
+    body = requests.VERBS[verb].model_validate_json(data)
+    return Request(time_s, body, _MEANING.validate_python(json.loads(data).get("meaning")))
+
+
+def _stored(job: JobDone) -> _StoredJob:
+    files = {name: content.decode("latin-1") for name, content in job.files.items()}
+    return job.asked_s, job.error, job.calibration, files
+
+
+def _job(time_s: float, stored: _StoredJob) -> JobDone:
+    asked_s, error, calibration, texts = stored
+    files = {name: text.encode("latin-1") for name, text in texts.items()}
+    return JobDone(time_s, asked_s, error, calibration, files)

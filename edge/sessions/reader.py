@@ -1,0 +1,154 @@
+"""Reading a session file. It may be a stranger's, so all of it is checked."""
+
+import json
+import logging
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+
+from edge.affect import manifest
+from edge.affect.bundle import Bundle
+from edge.common.errors import InputError
+from edge.config.settings import Config
+from edge.dialog.bank import Bank
+from edge.dialog.repertoire import Repertoire, with_phrases
+from edge.dialog.script import Script
+from edge.engine.events import Event, RecorderState, Resumed, time_of
+from edge.engine.jobs import JobDone
+from edge.sessions import layout
+from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ, Gap, Stream
+
+log = logging.getLogger(__name__)
+
+_LONGEST_PAUSE_S = 86_400.0
+_LONGEST_SESSION_S = 366 * 86_400.0
+_MOST_CHANNELS = 256
+# The settings that shape the engine's output. The rest name files and hosts.
+_REPLAYED = (
+    *("device_id", "profile", "eeg", "shimmer", "window", "baseline"),
+    *("empathy.policy", "empathy.safe_response", "dialog.mode", "llm.url"),
+)
+
+
+def replayed(config: dict[str, Any]) -> dict[str, Any]:
+    """A setting that is younger than the session keeps its default, which is the old behaviour."""
+    found: dict[str, Any] = {}
+    for section, _, key in (name.partition(".") for name in _REPLAYED):
+        if section in config and not key:
+            found[section] = config[section]
+        elif key in config.get(section, ()):
+            found.setdefault(section, {})[key] = config[section][key]
+    return found
+
+
+def with_bundles(
+    events: Iterable[Event], load: Callable[[Mapping[str, bytes]], Bundle]
+) -> Iterator[Event]:
+    """A session's events, with its changes of bundle ready for an engine."""
+
+    def loaded(change: JobDone) -> JobDone:
+        return replace(change, bundle=load(change.files)) if change.files else change
+
+    for event in events:
+        if isinstance(event, Resumed):
+            yield replace(event, changes=tuple(map(loaded, event.changes)))
+        else:
+            yield loaded(event) if isinstance(event, JobDone) else event
+
+
+class Session:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._open() as db:
+            if db.execute("PRAGMA application_id").fetchone()[0] != layout.APPLICATION_ID:
+                raise InputError(f"{path} is an SQLite file, but not a session. Check the path.")
+            if (version := db.execute("PRAGMA user_version").fetchone()[0]) > layout.FORMAT_VERSION:
+                raise InputError(
+                    f"{path} has session format {version}, and this affectd reads up to "
+                    f"{layout.FORMAT_VERSION}. Upgrade affectd."
+                )
+            meta = {key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}
+            self.pseudonym: str | None = meta["pseudonym"]
+            self.was_closed = "closed" in meta
+            self.settings = replayed(meta["config"])
+            """Never contact llm.url: it only tells the engine to wait for the recorded wordings."""
+            self.words: dict[str, Any] = meta["config"]["words"]
+            Config.model_validate(self.settings)
+            self.repertoire = Repertoire(
+                Bank.model_validate(meta["bank"]),
+                with_phrases(Script.model_validate(meta["script"])),
+            )
+            rows = db.execute("SELECT name, content FROM bundle_files")
+            self.bundle_files = {str(name): bytes(memoryview(content)) for name, content in rows}
+            if manifest.FILE_NAME not in self.bundle_files:
+                raise ValueError("no manifest")
+
+    def results(self) -> Iterator[JobDone]:
+        """The changes of bundle, without decoding the samples."""
+        with self._open() as db:
+            query = "SELECT time_s, kind, stream, data FROM events WHERE kind IN (?, ?) ORDER BY n"
+            for row in db.execute(query, ("job", "resumed")):
+                event = layout.from_row(layout.Row(*row), {})
+                yield from event.changes if isinstance(event, Resumed) else [cast(JobDone, event)]
+
+    def events(self) -> Iterator[Event]:
+        """In the order in which the engine was fed them."""
+        dropped, now_s = 0, None
+        with self._open() as db:
+            db.execute("BEGIN")  # One view, in case the session is still being written.
+            streams = {n: self._stream(text) for n, text in db.execute("SELECT * FROM streams")}
+            for row in db.execute("SELECT time_s, kind, stream, data FROM events ORDER BY n"):
+                event = layout.from_row(layout.Row(*row), streams)
+                if isinstance(event, RecorderState):
+                    dropped = max(dropped, event.health["dropped_events"])
+                elif isinstance(event, Gap) and not 0 <= event.lost_samples < 2**40:
+                    raise ValueError("an impossible gap")
+                elif row[1] != "device":  # A device's state may be from long before the session.
+                    if not abs(time_of(event) - (now_s or time_of(event))) < _LONGEST_PAUSE_S:
+                        raise ValueError("a jump in time")
+                    now_s = time_of(event)
+                if isinstance(event, Resumed):
+                    times_s = (event.snapshot.time_s, event.snapshot.first_sample_s or event.time_s)
+                    if not all(-1 < event.time_s - at_s < _LONGEST_SESSION_S for at_s in times_s):
+                        raise ValueError("a jump in time")
+                yield event
+        if dropped:
+            log.warning("%s lacks %d events that its disk could not take.", self.path, dropped)
+
+    def messages(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """What the daemon published: topic and payload."""
+        with self._open() as db:
+            for topic, payload in db.execute("SELECT topic, payload FROM messages ORDER BY n"):
+                yield topic, json.loads(payload)
+
+    def _stream(self, description: str) -> Stream:
+        stream = layout.STREAM.validate_json(description)
+        if not MIN_RATE_HZ <= stream.rate_hz <= MAX_RATE_HZ:
+            raise ValueError("an impossible rate")
+        if (
+            not 0
+            < len(stream.channels)
+            <= {"eeg": _MOST_CHANNELS, "ppg": 1, "eda": 2}[stream.signal]
+        ):
+            raise ValueError("an impossible stream")
+        return stream
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        # With no log beside it the file is complete, and can be read without making one.
+        has_log = any(Path(f"{self.path}-{log}").exists() for log in ("wal", "journal"))
+        uri = f"{self.path.absolute().as_uri()}?{'mode=ro' if has_log else 'immutable=1'}"
+        try:
+            with closing(sqlite3.connect(uri, uri=True)) as db:
+                db.execute("PRAGMA trusted_schema = OFF")
+                if db.execute("SELECT 1 FROM sqlite_schema WHERE type = 'view'").fetchone():
+                    raise ValueError("a view could compute without end")
+                yield db
+        except (sqlite3.Error, ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            raise InputError(
+                f"{self.path} cannot be read as a session: it is damaged, cut short or gzipped. "
+                "Copy it again, with the file ending in -wal if there is one, and unpack it."
+            ) from None

@@ -1,1 +1,0 @@
-"""Ring buffers, Numba kernels and signal quality."""

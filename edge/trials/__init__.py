@@ -1,0 +1,1 @@
+"""Labelled stretches of recordings, to train and score on."""

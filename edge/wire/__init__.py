@@ -1,0 +1,1 @@
+"""The contract on MQTT: messages, requests, error codes and the client."""

@@ -1,0 +1,262 @@
+"""What clients may ask for: a type per verb, and the parsing of a payload into one."""
+
+import difflib
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
+from pydantic_core import from_json
+
+from edge.common.axes import Axis, State
+from edge.common.toml_file import suggest
+
+MOST_BYTES = 16_384
+MOST_CHARACTERS = 4000
+HIGH_ABOVE = 3
+_MOST_CHECKED_FIELDS = 32
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Stars = Annotated[float, Field(ge=1, le=5)]
+Pseudonym = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
+ConditionName = Literal["empathetic", "neutral", "compassionate", "mirror"]
+Outcome = Literal["planned", "begun", "done", "skipped", "repeated", "ended"]
+
+
+class Body(BaseModel):
+    # pydantic would otherwise keep the last 16,384 ids alive, which is over a megabyte.
+    model_config = ConfigDict(
+        cache_strings=False, frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
+
+    id: Annotated[StrictInt, Field(ge=-(2**63), lt=2**63)] | Name | None = None
+    """Echoed in the reply. A verb acts once on each id."""
+    for_session: Name | None = None
+    """A session's id. If another session has begun since, the request is refused."""
+
+
+class TurnStart(Body):
+    """The person began to speak."""
+
+
+class TurnEnd(Body):
+    """The person finished speaking; a response follows."""
+
+    text: Annotated[str, Field(max_length=MOST_CHARACTERS)] | None = None
+    """What they said. Empty is silence; left out, it is speech that was not transcribed."""
+
+
+class SpeechStart(Body):
+    """The avatar began to speak."""
+
+
+class SpeechEnd(Body):
+    """The avatar finished speaking."""
+
+
+class Baseline(Body):
+    """Take the person's baseline from now on."""
+
+
+class SessionStart(Body):
+    """Begin with a new participant. Nothing of the last one is kept."""
+
+    pseudonym: Pseudonym | None = None
+    """Up to 64 letters, digits, _ or -. It becomes part of a file name."""
+    condition: ConditionName = "empathetic"
+
+
+class SessionEnd(Body):
+    """End the session. Once sessions have names, nothing is recorded until the next begins."""
+
+
+class Condition(Body):
+    """Set the study's condition: empathetic is the configured policy, and the rest name one."""
+
+    condition: ConditionName
+
+
+class Topic(Body):
+    """Name what is being talked about. The agent opens a topic that its script has."""
+
+    topic: Name | None
+    attempt: Name | None = None
+    """That of the step which this talk is."""
+
+
+class Mark(Body):
+    """Note a moment in the recording."""
+
+    label: Name
+
+
+class Rating(Body):
+    """Record the person's own rating of how they feel, from 1 to 5."""
+
+    arousal: Stars | None = None
+    valence: Stars | None = None
+    since_s: Annotated[float, Field(gt=0, le=86_400)] | None = None
+    """How long ago the rated span began; by default, at the last topic, rating or baseline."""
+    until_s: Annotated[float, Field(ge=0, le=86_400)] = 0.0
+    """How long ago it ended."""
+    attempt: Name | None = None
+    """That of the step which is rated."""
+
+    @property
+    def is_high(self) -> dict[Axis, bool]:
+        stars: dict[Axis, float | None] = {"arousal": self.arousal, "valence": self.valence}
+        return {axis: given > HIGH_ABOVE for axis, given in stars.items() if given is not None}
+
+    def span_s(self, now_s: float, usual_start_s: float) -> tuple[float, float]:
+        return usual_start_s if self.since_s is None else now_s - self.since_s, now_s - self.until_s
+
+
+class Item(BaseModel):
+    model_config = Body.model_config
+
+    id: Name
+    value: Annotated[int, Field(ge=1, le=11)] | None
+    """As the person gave it, from 1 to `points`; null if they passed."""
+    scale: Name | None = None
+    reverse: bool = False
+    """Whether a high value counts against its scale."""
+
+
+class Questionnaire(Body):
+    """Record the person's answers to a questionnaire, with all that is needed to score them."""
+
+    form: Name
+    condition: ConditionName
+    topic: Name | None = None
+    """Null for a questionnaire about a whole condition."""
+    topic_state: State | None = None
+    """The state that the topic is meant to bring about."""
+    points: Annotated[int, Field(ge=2, le=11)] = 5
+    items: Annotated[tuple[Item, ...], Field(min_length=1, max_length=100)]
+    protocol: Name | None = None
+    """Answers to different protocols are reported apart."""
+    run: Name | None = None
+    attempt: Name | None = None
+    """With `run`, as in the step that these answers complete."""
+
+
+class Step(Body):
+    """Record what became of one step of a study. A record that is sent twice counts once."""
+
+    protocol: Name
+    run: Name
+    """New each time that the participant begins the protocol. Only their last run counts."""
+    number: Annotated[int, Field(ge=1, le=10_000)]
+    """Its place in the participant's order."""
+    form: Name | None = None
+    """The questionnaire that it asks; null for a talk."""
+    condition: ConditionName
+    topic: Name | None = None
+    attempt: Name | None = None
+    """New for each go, and shared by a talk and its questions. Null in the plan."""
+    outcome: Outcome
+    """Repeated sets an attempt aside, and ended is an early end of the study."""
+
+
+class Override(Body):
+    """Show and answer this state whatever is estimated; null ends the override."""
+
+    state: State | None
+
+
+class Acknowledge(Body):
+    """Someone has attended to an alert, which then no longer stands."""
+
+    alert: Name | None = None
+    """Its id; by default, all that stand."""
+
+
+class GoOn(Body):
+    """Let an agent that is held, after an alert or a wish to stop, go on."""
+
+
+class Calibrate(Body):
+    """Fit a personal bundle to the ratings since the baseline, and use it for this session."""
+
+    force: bool = False
+    """Use an axis even if its score does not beat chance."""
+    save: bool = False
+    """Save the bundle in model.dir even though the session is not recorded."""
+
+
+class ModelLoad(Body):
+    """Change the bundle for the rest of this session."""
+
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$")] | None
+    """starter, demo, or a folder in the daemon's model.dir; null for the configured bundle."""
+
+
+VERBS: dict[str, type[Body]] = {
+    "turn_start": TurnStart,
+    "turn_end": TurnEnd,
+    "speech_start": SpeechStart,
+    "speech_end": SpeechEnd,
+    "baseline": Baseline,
+    "session_start": SessionStart,
+    "session_end": SessionEnd,
+    "condition": Condition,
+    "topic": Topic,
+    "mark": Mark,
+    "rating": Rating,
+    "questionnaire": Questionnaire,
+    "step": Step,
+    "override": Override,
+    "acknowledge": Acknowledge,
+    "go_on": GoOn,
+    "calibrate": Calibrate,
+    "model_load": ModelLoad,
+}
+VERB_OF = {body: verb for verb, body in VERBS.items()}
+
+
+class BadRequest(Exception):
+    def __init__(self, problem: str, request_id: str | int | None = None) -> None:
+        super().__init__(problem)
+        self.id = request_id
+
+
+def parse_request(verb: str, payload: bytes | str) -> Body:
+    """An empty payload is an empty object. Other fields are ignored, unless they look misspelt."""
+    if len(payload) > MOST_BYTES:
+        raise BadRequest(f"The request is over the limit of {MOST_BYTES} bytes. Shorten it.")
+    payload = payload.strip() or "{}"
+    request_id = None
+    try:
+        request_id = Body.model_validate_json(payload).id
+        if verb not in VERBS:
+            raise BadRequest(
+                f"There is no verb {verb[:40]}. {suggest(verb[:40], VERBS)}", request_id
+            )
+        body = VERBS[verb].model_validate_json(payload)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        if not fault["loc"]:
+            raise BadRequest('The request is not a JSON object. Send {} or {"id": "1"}.') from None
+        raise BadRequest(
+            f"{fault['loc'][0]}: {_problem(fault['loc'][0], fault['msg'])}.", request_id
+        ) from None
+    missing = type(body).model_fields.keys() - body.model_fields_set
+    for key in sorted(from_json(payload, cache_strings=False).keys() - body.model_fields_set)[
+        :_MOST_CHECKED_FIELDS
+    ]:
+        if nearest := difflib.get_close_matches(key.lower()[:40], missing, n=1, cutoff=0.8):
+            problem = f"{verb} has no field {key[:40]}. Did you mean {nearest[0]}?"
+            raise BadRequest(problem, request_id)
+    if isinstance(body, Rating) and body.arousal is None and body.valence is None:
+        raise BadRequest("A rating needs arousal, valence or both, from 1 to 5.", request_id)
+    if isinstance(body, Rating) and body.since_s is not None and body.since_s <= body.until_s:
+        raise BadRequest("since_s must be more than until_s: both count back from now.", request_id)
+    if isinstance(body, Questionnaire) and any((i.value or 0) > body.points for i in body.items):
+        raise BadRequest(f"items: A value is above points ({body.points}).", request_id)
+    return body
+
+
+def _problem(field: str | int, pydantic_says: str) -> str:
+    plainer = {
+        "id": "Use a whole number, or text of 1 to 200 characters",
+        "name": "Give the plain name of a folder in model.dir, not a path",
+        "pseudonym": "Use up to 64 letters, digits, _ or -, starting with a letter or digit",
+    }
+    return plainer.get(str(field), pydantic_says)

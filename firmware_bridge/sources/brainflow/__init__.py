@@ -1,0 +1,1 @@
+"""Any EEG board that BrainFlow drives."""

@@ -1,0 +1,77 @@
+import json
+
+import pytest
+
+from tests import live
+from tests.cli.test_offline import lines_of
+from tests.live import affectd
+from tests.support import validate
+
+SAD = "I'm so sad because my dog died."
+
+
+def said_by_agent(result):
+    assert result.returncode == 0, result.stderr
+    return [line[7:] for line in result.stdout.splitlines() if line.startswith("agent: ")]
+
+
+def test_text_gives_a_line_for_each_and_reads_each_by_itself():
+    typed = f"\ufeff{SAD}\r\nThe bus comes at nine.\n\nEstoy muy triste porque mi perro murió.\n"
+    sad, plain, empty, foreign = lines_of(affectd("text", typed=typed))
+    assert (sad["emotion"], sad["valence"]["level"]) == ("sadness", "low")
+    assert sad["cause"] == "my dog died"
+    assert (plain["emotion"], plain["valence"]["known"], plain["cause"]) == (None, False, None)
+    assert plain["response_id"].startswith("any-")
+    assert (empty["intent"], empty["valence"]["reason"]) == ("silence", "no_text")
+    assert (foreign["emotion"], foreign["valence"]["reason"]) == (None, "not_english")
+
+
+@pytest.mark.parametrize(("line", "said"), [("a" * 4001, "over 4000"), ("a\0b", "not UTF-8")])
+def test_text_names_a_bad_line_and_keeps_those_before_it(line, said):
+    result = affectd("text", typed=f"{SAD}\n{line}\n")
+    assert (result.returncode, json.loads(result.stdout)["emotion"]) == (2, "sadness")
+    assert f"Line 2 is {said}" in result.stderr
+
+
+def test_chat_follows_a_topic_without_sensors():
+    result = affectd("chat", "--topic", "adventure", "--why", typed="Thrilled!\nNo.\nStop.\n")
+    opening, first, second, last = said_by_agent(result)
+    assert opening.startswith("Picture an adventure")
+    assert first.endswith("Have you ever done something adventurous?")
+    assert second.endswith("What adventure would you choose, if you could?")
+    assert "?" not in last
+    assert "excitement" in result.stdout
+
+
+def test_chat_suggests_a_topic():
+    result = affectd("chat", "--topic", "lakside", typed="")
+    assert (result.returncode, "lakeside" in result.stderr) == (2, True)
+
+
+def test_chat_with_sensors_starts_the_daemon_and_records(lab):
+    lab.devices()
+    lab.record()
+    (reply,) = said_by_agent(affectd("chat", typed=f"{SAD}\n", **lab.settings))
+    replayed = lines_of(affectd("replay", *lab.sessions(), "--json"))
+    assert [line["payload"]["text"] for line in replayed if line["topic"] == "response"] == [reply]
+
+
+def test_words_of_self_harm_reach_the_operator_from_a_running_daemon(lab):
+    daemon = lab.daemon(empathy__policy="neutral", empathy__safe_response="Please call Room 4.")
+    client = lab.listener()
+    client.wait_online()
+    client.ask("session_start", pseudonym="P07")
+    result = affectd("chat", "--attach", typed="I don't want to live anymore.\n", **lab.settings)
+    assert said_by_agent(result) == ["Please call Room 4."]
+    alert = client.wait("alert")
+    validate("alert", alert)
+    assert (alert["kind"], alert["pseudonym"]) == ("self_harm", "P07")
+    assert "anymore" not in json.dumps(alert)
+    live.wait_until(lambda: "ALERT" in daemon.output)
+    assert lab.listener().wait("session")["alerts"] == 1  # For an operator who comes later.
+
+
+def test_chat_says_when_there_is_no_daemon(lab):
+    lab.mosquitto()
+    result = affectd("chat", "--attach", typed="", **lab.settings)
+    assert (result.returncode, "No daemon answers" in result.stderr) == (1, True)

@@ -1,0 +1,61 @@
+from edge.common.axes import Feeling, Verdict
+from edge.config.settings import Config
+from edge.dialog.repertoire import load_repertoire
+from edge.engine.dialog import Talk
+from edge.modalities.words.types import Meaning
+from edge.wire.requests import TurnEnd
+
+STAND_INS = """
+[[replies]]
+state = "unknown"
+act = "acknowledge"
+lines = {a = "One.", b = "Two."}
+"""
+_P_HIGH = {"high": 0.8, "low": 0.2}
+
+
+def verdict(level):
+    return Verdict(level, _P_HIGH[level]) if level else Verdict(doubt="uncertain")
+
+
+def meaning(emotion=None, valence=None, arousal=None, **rest):
+    return Meaning(emotion, verdict(arousal), verdict(valence), **rest)
+
+
+SAD = meaning("sadness", "low", "low")
+GLAD = meaning("joy", "high", "high")
+FINE = meaning("contentment", "high", "low")
+
+
+class Person:
+    """Talks with the agent. What their words mean is given, so no test depends on the reader."""
+
+    def __init__(self, **settings):
+        config = Config(**settings)
+        repertoire = load_repertoire(config.empathy.bank, config.dialog.script)
+        self.talk = Talk(config, repertoire, {"id": "none", "synthetic": False})
+        self.now_s = 0.0
+
+    def feels(self, *feelings):
+        for feeling in feelings:
+            self.now_s += 5
+            feeling = Feeling.of(feeling) if isinstance(feeling, str) else feeling or Feeling()
+            body = {"arousal": verdict(feeling.arousal), "valence": verdict(feeling.valence)}
+            self.talk.listening.observe(self.now_s, body)
+
+    def says(self, text="Well, that is how it was.", means=None, *, feeling=()):
+        self.talk.start_turn()
+        self.feels(*feeling)
+        self.outputs = self.talk.end_turn(self.now_s, TurnEnd(text=text), means or meaning())
+        return getattr(self.outputs[0], "body", None)
+
+    def opens(self, topic):
+        return self.talk.open_topic(self.now_s, topic)[0].body
+
+
+def tags_of(line_id):
+    return next(its for its in load_repertoire().bank.replies if line_id in its.lines)
+
+
+def part_ids(response):
+    return [part["id"] for part in response["parts"]]

@@ -1,0 +1,57 @@
+"""windows.csv keeps the body apart from the words, and follows the bundle in use."""
+
+import json
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from edge.affect.bundle import bundle_from_files
+from edge.engine.events import time_of
+from edge.engine.jobs import JobDone
+from edge.engine.reading_words import with_meaning
+from edge.modalities.words.reader import Reader
+from tests.daemon.test_recording import exported
+from tests.export.sessions import CLOCK_S, participant, played, write_session
+from tests.support import at, shipped
+
+
+def windows(folder, name, *others):
+    events = sorted([*played(participant(50)[0]), *others], key=time_of)
+    return exported(write_session(folder / f"{name}.sqlite", events))["windows"]
+
+
+def column(rows, name):
+    return [row[name] for row in rows]
+
+
+def test_the_body_alone_is_what_would_have_been_published_without_words(tmp_path):
+    turn = with_meaning(at(CLOCK_S + 31, "turn_end", text="I am absolutely furious!"), Reader())
+    silent, spoken = windows(tmp_path, "silent"), windows(tmp_path, "spoken", turn)
+    for name in ("arousal_p_high", "valence_p_high", "valence_level"):
+        assert column(spoken, f"body_{name}") == column(silent, name) != column(spoken, name)
+    assert (
+        float(spoken[-1]["words_arousal_p_high"]) > 0.5 > float(spoken[-1]["words_valence_p_high"])
+    )
+
+    with closing(sqlite3.connect(tmp_path / "spoken.sqlite")) as db, db:  # As format 1 had it.
+        db.execute("UPDATE messages SET payload = json_remove(payload, '$.body')")
+    assert (
+        exported((tmp_path / "spoken.sqlite").rename(tmp_path / "old.sqlite"))["windows"] == spoken
+    )
+
+
+def test_features_follow_a_change_of_recipe(tmp_path):
+    files = dict(shipped("demo").files)
+    manifest = json.loads(files["manifest.json"])
+    manifest["recipe"]["ppg_band_hz"] = [0.5, 2.0]
+    files["manifest.json"] = json.dumps(manifest).encode()
+    time_s = CLOCK_S + 31
+    done = replace(JobDone(time_s, time_s), files=files, bundle=bundle_from_files(files, "test"))
+    same = windows(tmp_path, "same")
+    changed = windows(tmp_path, "changed", at(time_s, "model_load", name="narrow"), done)
+    assert column(changed, "pulse_amplitude")[:6] == column(same, "pulse_amplitude")[:6]
+    assert float(changed[-1]["pulse_amplitude"]) != pytest.approx(
+        float(same[-1]["pulse_amplitude"]), rel=0.05
+    )

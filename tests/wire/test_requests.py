@@ -1,0 +1,126 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge.daemon.gate import MOST_WAITING, REMEMBERED_IDS, Gate
+from edge.daemon.outbox import Outbox
+from edge.wire import schemas
+from edge.wire.requests import VERBS, BadRequest, parse_request
+from tests.conftest import ROOT
+
+
+@pytest.mark.parametrize(
+    ("verb", "payload", "said", "echoed"),
+    [
+        ("turn_end", b"hello", "not a JSON object", None),
+        ("turn_end", b"[1]", "not a JSON object", None),
+        ("turn_end", b"\xff\xfe", "not a JSON object", None),
+        ("turn_end", b'{"a":' + b"[" * 9000, "not a JSON object", None),
+        ("turn_end", b" " * 20_000, "limit of 16384", None),
+        ("turn_end", b'{"id": {}}', "id: Use a whole number", None),
+        ("turn_end", b'{"id": 7, "text": []}', "text", 7),
+        ("turn-end", b'{"id": "a"}', "Did you mean turn_end", "a"),
+        ("rating", b'{"id": "a"}', "needs arousal, valence", "a"),
+        ("rating", b'{"id": 1, "arousal": 4, "valance": 2}', "Did you mean valence", 1),
+        ("session_start", b'{"Pseudonym": "P1"}', "Did you mean pseudonym", None),
+        ("rating", b'{"arousal": NaN}', "arousal", None),
+        ("session_start", b'{"pseudonym": "../x"}', "letters, digits", None),
+        ("condition", b'{"condition": "nuetral"}', "'neutral'", None),
+    ],
+)
+def test_a_bad_request_is_explained(verb, payload, said, echoed):
+    with pytest.raises(BadRequest, match=said) as caught:
+        parse_request(verb, payload)
+    assert caught.value.id == echoed
+
+
+def test_a_clients_own_fields_are_ignored():
+    payload = '{"schema": 1, "time": 5, "turn_id": 3, "speaker": "me", "context": {}}'
+    assert parse_request("turn_end", payload) == parse_request("turn_end", "{}")
+
+
+def test_an_id_keeps_its_type_and_an_empty_payload_will_do():
+    assert [parse_request("baseline", p).id for p in (b"", '{"id": 7}', '{"id": "7"}')] == [
+        None,
+        7,
+        "7",
+    ]
+
+
+JSON = st.recursive(st.none() | st.booleans() | st.floats() | st.integers() | st.text(), st.lists)
+FIELDS = st.sampled_from(sorted({name for body in VERBS.values() for name in body.model_fields}))
+
+
+@given(st.sampled_from(sorted(VERBS)), st.dictionaries(FIELDS, JSON))
+def test_what_is_accepted_survives_being_recorded(verb, fields):
+    try:
+        body = parse_request(verb, json.dumps(fields))
+    except BadRequest as error:
+        problem = str(error)
+    else:
+        problem = None
+        assert VERBS[verb].model_validate_json(body.model_dump_json()) == body
+    assert problem is None or len(problem) < 200
+
+
+def test_a_verb_acts_once_on_an_id_and_old_ids_are_forgotten():
+    gate = Gate()
+    gate.admit("turn_start", b'{"id": 0}', 1)
+    gate.admit("turn_end", b'{"id": 0}', 1)
+    with pytest.raises(BadRequest, match="already carried out"):
+        gate.admit("turn_end", b'{"id": 0}', 2)
+    for n in range(1, REMEMBERED_IDS + 1):
+        gate.note_served(gate.admit("turn_end", b'{"id": %d}' % n, 2 + n))
+    assert gate.admit("turn_end", b'{"id": 0}', 9999).id == 0
+
+
+def test_a_backlog_of_one_verb_is_bounded_and_leaves_the_others_alone():
+    gate = Gate()
+    waiting = [gate.admit("turn_end", b"", time_s) for time_s in range(MOST_WAITING)]
+    with pytest.raises(BadRequest, match="are waiting"):
+        gate.admit("turn_end", b"", 9999)
+    assert gate.admit("session_end", b"", 9999)
+    gate.note_served(waiting[0])
+    assert gate.admit("turn_end", b"", 9999)
+
+
+def test_a_flood_of_one_verb_leaves_the_others_alone_and_passes():
+    gate = Gate()
+    for _ in range(200):
+        gate.admit("baseline", b"", 10)
+    with pytest.raises(BadRequest, match="50 a second"):
+        gate.admit("baseline", b'{"id": 1}', 10)
+    assert (
+        gate.admit("turn_end", b'{"id": 1}', 10).id == gate.admit("baseline", b'{"id": 1}', 11).id
+    )
+
+
+def test_the_outbox_keeps_the_latest_state_and_every_fresh_answer():
+    outbox = Outbox()
+    for topic, payload, born_s in [
+        ("info", "kept", 0),
+        ("response", "stale", 7),
+        ("health", "stale", 8.5),
+        ("affect", "replaced", 9.5),
+        ("response", "first", 9),
+        ("response", "second", 9.5),
+        ("affect", "latest", 9.9),
+    ]:
+        outbox.put(topic, payload, born_s)
+    assert [letter.payload for letter in outbox.take(10)] == ["kept", "first", "second", "latest"]
+    assert outbox.take(10) == []
+
+
+@pytest.mark.parametrize(("now_s", "sent"), [(1, ["begun", "opening", "topic"]), (9, ["topic"])])
+def test_a_response_does_not_overtake_the_start_of_its_session(now_s, sent):
+    outbox = Outbox()
+    for topic, payload in [("session", "begun"), ("response", "opening"), ("session", "topic")]:
+        outbox.put(topic, payload, 0.5)
+    assert [letter.payload for letter in outbox.take(now_s)] == sent
+
+
+def test_the_published_schemas_are_those_of_the_wire_types():
+    files = (ROOT / "examples" / "schemas").glob("*.json")
+    assert {path.stem: json.loads(path.read_text()) for path in files} == schemas.schemas()

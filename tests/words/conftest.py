@@ -1,8 +1,0 @@
-import pytest
-
-from edge.words.reader import Reader
-
-
-@pytest.fixture(scope="session")
-def read():
-    return Reader().read
