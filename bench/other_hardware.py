@@ -17,7 +17,7 @@ from edge.engine.core import Engine, Hop
 from edge.engine.events import Request
 from edge.readers.playback import play
 from edge.readers.read import read_recording
-from edge.wire.requests import Baseline
+from edge.wire.requests import TakeBaseline
 
 STARTER = load_bundle(locate("starter"))
 _CLIP_SLOT_S = 60
@@ -63,7 +63,7 @@ def openbci_hops(data, **recipe):
     config = Config(window={"hop_s": 1}, baseline={"seconds": 20}, eeg={"mains_hz": 60})
     bundle = replace(STARTER, recipe=STARTER.recipe.model_copy(update=recipe))
     twice = [data / "devices" / "gui_v4_cyton8.txt"] * 2
-    return list(hops_of(twice, config, bundle, [Request(7.0, Baseline())]))
+    return list(hops_of(twice, config, bundle, [Request(7.0, TakeBaseline())]))
 
 
 if __name__ == "__main__":

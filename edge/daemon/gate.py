@@ -52,17 +52,14 @@ class Gate:
         """Raises BadRequest with what to reply."""
         body = requests.parse_request(verb, payload)
         if (verb, body.id) in self._seen:
-            raise BadRequest(
-                f"A {verb} with this id was already carried out. Use a new id for each request.",
-                body.id,
-            )
+            problem = f"A {verb} with this id was already carried out. Use a new id each time."
+            raise BadRequest(problem, body.id, "duplicate")
         if self._admitted[verb] - self._served[verb] >= MOST_WAITING:
-            raise BadRequest(f"Too many {verb} requests are waiting. Slow down.", body.id)
+            problem = f"Too many {verb} requests are waiting. Slow down."
+            raise BadRequest(problem, body.id, "rate_limited")
         if not (bucket := self._buckets[verb]).take(now_s):
-            raise BadRequest(
-                f"Too many {verb} requests: the limit is {bucket.per_s:g} a second. Slow down.",
-                body.id,
-            )
+            problem = f"Too many {verb} requests: the limit is {bucket.per_s:g} a second."
+            raise BadRequest(f"{problem} Slow down.", body.id, "rate_limited")
         if body.id is not None:
             self._seen[verb, body.id] = None
             if len(self._seen) > REMEMBERED_IDS:

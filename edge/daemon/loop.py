@@ -168,19 +168,17 @@ class Daemon:
 
     def _serve(self, request: Request) -> None:
         """What is refused here reaches neither the engine nor the session's file."""
-        body, refusal = request.body, None
+        body, verb = request.body, requests.VERB_OF[type(request.body)]
         self._gate.note_served(body)
         if body.for_session not in (None, self._engine.session_id):
-            refusal = "That was meant for a session that has ended, so nothing was done."
-        elif isinstance(body, requests.Acknowledge):
-            if self._alerts.acknowledge(body.alert):
-                self._publish_alerts()
-            else:
-                refusal = "No alert with that id stands. The topic alerts lists those that do."
-        if refusal:
-            self._link.publish(reply(requests.VERB_OF[type(body)], body.id, refusal))
-        else:
-            self._feed(request)
+            error = "That was meant for a session that has ended, so nothing was done."
+            return self._link.publish(reply(verb, body.id, error, "wrong_session"))
+        if isinstance(body, requests.Acknowledge):
+            if not self._alerts.acknowledge(body.alert):
+                error = "No alert with that id stands. The topic alerts lists those that do."
+                return self._link.publish(reply(verb, body.id, error, "unknown_alert"))
+            self._publish_alerts()
+        return self._feed(request)
 
     def _feed(self, event: Event) -> None:
         engine = self._engine
@@ -270,7 +268,7 @@ class Daemon:
             self._turn_reader.put(Request(now_s, self._gate.admit(verb, payload, now_s)))
         except requests.BadRequest as error:
             if self._gate.may_refuse(now_s):
-                self._link.publish(reply(verb[:64], error.id, str(error)))
+                self._link.publish(reply(verb[:64], error.id, str(error), error.code))
 
     def _on_heard(self, request: Request) -> None:
         self._requests.append(request)

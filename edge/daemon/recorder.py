@@ -29,7 +29,7 @@ _OWN_SHARE = 1 / 16  # Of that, what a session has to itself, however much the e
 _PAUSED = "Nothing is recorded between named sessions. Start a session to record."
 # Nobody sends these while only fitting the sensors.
 _SIGNS_OF_A_SESSION = (
-    *(requests.Baseline, requests.Topic, requests.Mark),
+    *(requests.TakeBaseline, requests.Topic, requests.Mark),
     *(requests.Rating, requests.Questionnaire),
 )
 

@@ -265,7 +265,7 @@ class Engine:
                 talk.faces.start_speech(now_s, talk.conversation.policy)
             case requests.SpeechEnd():
                 talk.faces.end_speech()
-            case requests.Baseline():
+            case requests.TakeBaseline():
                 for baseline in self._estimator.baselines.values():
                     baseline.request(now_s)
                 # Earlier windows were measured against another baseline.
@@ -297,7 +297,7 @@ class Engine:
     def _start_job(self, now_s: float, body: requests.Calibrate | requests.ModelLoad) -> Output:
         if self._job:
             busy = "The bundle is already being changed. Wait for that request's reply."
-            return messages.reply(requests.VERB_OF[type(body)], body.id, busy)
+            return messages.reply(requests.VERB_OF[type(body)], body.id, busy, "busy")
         self._job = (now_s, body)
         if isinstance(body, requests.ModelLoad):
             return LoadBundle(now_s, body.name or "")

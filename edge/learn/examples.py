@@ -123,7 +123,9 @@ def _hops(
     try:
         tracks, read_notes = read_trial_recordings(rows[0], engine.config.eeg.channels)
         notes += read_notes
-        for event in play(tracks, [Request(s, requests.Baseline()) for s in starts_s], offset_s):
+        for event in play(
+            tracks, [Request(s, requests.TakeBaseline()) for s in starts_s], offset_s
+        ):
             for output in engine.feed(event):
                 if isinstance(output, Hop) and output.time_s > offset_s:
                     yield output

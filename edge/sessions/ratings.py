@@ -27,7 +27,7 @@ def rated_spans(asked: Sequence[Request]) -> Iterator[RatedSpan]:
     ends_s: dict[str | None, float] = {}
     for request in asked:
         match body := request.body:
-            case requests.Topic(topic=str()) | requests.Baseline():
+            case requests.Topic(topic=str()) | requests.TakeBaseline():
                 since_s = request.time_s
             case requests.Rating():
                 start_s, end_s = body.span_s(request.time_s, since_s)

@@ -11,7 +11,6 @@ from edge.wire.requests import ConditionName
 # The recorder syncs twice a second, and owns up to a stall after two.
 _ON_DISK_AFTER_S = 3.0
 _LONGEST_AGO_S = 86_400
-_REPEATED = "with this id was already carried out"
 
 
 class Interrupted(Exception):
@@ -84,7 +83,7 @@ class DaemonConnection:
 
     async def ask(self, verb: str, **fields: object) -> Fields:
         reply = await self._daemon.ask(verb, {"for_session": self._progress.session_id, **fields})
-        if not reply["ok"] and _REPEATED not in reply["error"]:  # Only its first reply was lost.
+        if not reply["ok"] and reply.get("code") != "duplicate":  # Only its first reply was lost.
             raise Interrupted(f"{verb}: {reply['error']}")
         return reply
 

@@ -98,7 +98,7 @@ class Topic(Section):
         return path
 
 
-class Baseline(Section):
+class BaselineScreen(Section):
     text: Prose = "Please sit still and breathe normally, with your eyes on the cross."
     rest_s: float = Field(default=0.0, ge=0, le=1800)
 
@@ -116,7 +116,7 @@ class Protocol(Section):
     conditions: list[Annotated[ConditionName, Choice]] = Field(min_length=1)
     split_topics: bool = False
     topics: list[Topic] = Field(min_length=1, max_length=100)
-    baseline: Baseline = Baseline()
+    baseline: BaselineScreen = BaselineScreen()
     texts: Texts = Texts()
     after_topic: Form
     after_agent: Form | None = None

@@ -94,7 +94,7 @@ def _of_session(path: Path) -> list[Trial]:
 
     trials = []
     for request in asked:
-        if isinstance(request.body, requests.Baseline):
+        if isinstance(request.body, requests.TakeBaseline):
             start_s = max(0.0, request.time_s)
             place = f"{path}, baseline at {start_s:.0f} s"
             trials.append(

@@ -380,12 +380,28 @@ class Calibration(TypedDict):
     """Whether it is in the daemon's bundle folder, for model_load."""
 
 
+ErrorCode = Literal[
+    "invalid",
+    "too_large",
+    "unknown_verb",
+    "duplicate",
+    "rate_limited",
+    "wrong_session",
+    "unknown_alert",
+    "busy",
+    "failed",
+]
+
+
 class Reply(TypedDict):
     """The outcome of a request."""
 
     id: str | int | None
     ok: bool
+    code: ErrorCode | None
+    """Why it was refused, for programs. Later releases may add codes."""
     error: str | None
+    """The same for people, with what to do. Its wording may change."""
     warning: NotRequired[str]
     """The request was carried out, with a consequence that the operator must know."""
     calibration: NotRequired[Calibration]
@@ -421,8 +437,12 @@ def axis_value(verdict: Verdict) -> AxisValue:
     }
 
 
-def reply(verb: str, request_id: str | int | None, error: str | None = None) -> Message:
-    return Message(f"reply/{verb}", Reply(id=request_id, ok=error is None, error=error))
+def reply(
+    verb: str, request_id: str | int | None, error: str | None = None, code: ErrorCode = "failed"
+) -> Message:
+    ok = error is None
+    body = Reply(id=request_id, ok=ok, code=None if ok else code, error=error)
+    return Message(f"reply/{verb}", body)
 
 
 def explanation(response: Response) -> Message:

@@ -8,6 +8,7 @@ from pydantic_core import from_json
 
 from edge.common.axes import Axis, State
 from edge.common.toml_file import suggest
+from edge.wire.messages import ErrorCode
 
 MOST_BYTES = 16_384
 MOST_CHARACTERS = 4000
@@ -51,7 +52,7 @@ class SpeechEnd(Body):
     """The avatar finished speaking."""
 
 
-class Baseline(Body):
+class TakeBaseline(Body):
     """Take the person's baseline from now on."""
 
 
@@ -193,7 +194,7 @@ VERBS: dict[str, type[Body]] = {
     "turn_end": TurnEnd,
     "speech_start": SpeechStart,
     "speech_end": SpeechEnd,
-    "baseline": Baseline,
+    "baseline": TakeBaseline,
     "session_start": SessionStart,
     "session_end": SessionEnd,
     "condition": Condition,
@@ -212,23 +213,25 @@ VERB_OF = {body: verb for verb, body in VERBS.items()}
 
 
 class BadRequest(Exception):
-    def __init__(self, problem: str, request_id: str | int | None = None) -> None:
+    def __init__(
+        self, problem: str, request_id: str | int | None = None, code: ErrorCode = "invalid"
+    ) -> None:
         super().__init__(problem)
-        self.id = request_id
+        self.id, self.code = request_id, code
 
 
 def parse_request(verb: str, payload: bytes | str) -> Body:
     """An empty payload is an empty object. Other fields are ignored, unless they look misspelt."""
     if len(payload) > MOST_BYTES:
-        raise BadRequest(f"The request is over the limit of {MOST_BYTES} bytes. Shorten it.")
+        problem = f"The request is over the limit of {MOST_BYTES} bytes. Shorten it."
+        raise BadRequest(problem, code="too_large")
     payload = payload.strip() or "{}"
     request_id = None
     try:
         request_id = Body.model_validate_json(payload).id
         if verb not in VERBS:
-            raise BadRequest(
-                f"There is no verb {verb[:40]}. {suggest(verb[:40], VERBS)}", request_id
-            )
+            problem = f"There is no verb {verb[:40]}. {suggest(verb[:40], VERBS)}"
+            raise BadRequest(problem, request_id, "unknown_verb")
         body = VERBS[verb].model_validate_json(payload)
     except ValidationError as error:
         fault = error.errors()[0]

@@ -32,7 +32,7 @@ def test_requests_are_answered_once_and_bad_ones_get_an_error(lab, broker):
     assert client.wait("session")["recording"] == "off"
 
     assert client.ask("turn_end", id="once")["ok"]
-    assert "already" in client.ask("turn_end", id="once")["error"]
+    assert client.ask("turn_end", id="once")["code"] == "duplicate"
     assert "Did you mean turn_end" in client.ask("turnend")["error"]
     for payload, said in ((b"\xff{", "not a JSON object"), (b" " * 500_000, "limit")):
         since_s = time.monotonic()
@@ -60,7 +60,7 @@ def test_a_flood_is_refused_and_no_hop_is_missed(lab):
     first = client.wait("affect", lambda affect: affect["end_s"] > 1, live.START_S)
     for n in range(900):
         client.send("mark", json.dumps({"id": n, "label": "x"}))
-    assert "Too many mark" in client.wait("reply/mark", lambda reply: not reply["ok"])["error"]
+    assert client.wait("reply/mark", lambda reply: not reply["ok"])["code"] == "rate_limited"
     assert client.ask("turn_end")["ok"]
     last = client.next("affect")
     live.wait_until(lambda: len(client.all("reply/mark")) == 900)

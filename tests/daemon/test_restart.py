@@ -117,7 +117,7 @@ def test_an_alert_stands_through_sessions_restarts_and_reboots_until_it_is_ackno
     assert standing(client, session) == [("self_harm", "P01"), ("stop", "P02")]
     assert client.wait("alert", lambda alert: alert["boot_id"] == session["boot_id"])
 
-    assert not client.ask("acknowledge", alert="mistyped")["ok"]
+    assert client.ask("acknowledge", alert="mistyped")["code"] == "unknown_alert"
     assert client.ask("acknowledge", alert=client.all("alerts")[-1]["standing"][0]["id"])["ok"]
     assert [alert["kind"] for alert in client.all("alerts")[-1]["standing"]] == ["stop"]
 
@@ -197,6 +197,6 @@ def test_a_request_for_an_ended_session_is_refused_and_not_recorded(lab, client)
     first = client.all("session")[-1]["id"]
     assert client.ask("mark", label="in time", for_session=first)["ok"]
     client.ask("session_start", pseudonym="P01")
-    assert not client.ask("turn_end", text="Too late.", for_session=first)["ok"]
+    assert client.ask("turn_end", text="Too late.", for_session=first)["code"] == "wrong_session"
     daemon.stop()
     assert not any(b"Too late" in path.read_bytes() for path in lab.sessions())

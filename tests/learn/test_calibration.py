@@ -80,9 +80,7 @@ def test_an_axis_is_used_when_forced_but_never_without_both_levels():
 def test_a_result_for_a_session_that_has_ended_is_dropped():
     engine = engine_with("starter")
     feed(engine, play(person(1), [at(1, "model_load", name="demo")]))
-    assert (
-        "already" in feed(engine, [at(2, "calibrate", save=True)]).on("reply/calibrate")[0]["error"]
-    )
+    assert feed(engine, [at(2, "calibrate", save=True)]).on("reply/calibrate")[0]["code"] == "busy"
     feed(engine, [at(3, "session_start")])
     assert feed(engine, [JobDone(4, 1, bundle=shipped("demo"))]) == []
 
@@ -92,7 +90,8 @@ def test_a_bundle_is_named_only_within_the_daemons_folder(lab):
     client = lab.listener()
     client.wait_online()
     assert "not a path" in client.ask("model_load", name="../elsewhere")["error"]
-    assert "not a bundle" in client.ask("model_load", name="nobody")["error"]
+    assert "not a bundle" in (refused := client.ask("model_load", name="nobody"))["error"]
+    assert refused["code"] == "failed"
     assert client.ask("model_load", name="demo")["ok"]
     assert client.next("affect")["model"] == {"id": "demo", "synthetic": True}
 

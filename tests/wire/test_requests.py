@@ -36,6 +36,21 @@ def test_a_bad_request_is_explained(verb, payload, said, echoed):
     assert caught.value.id == echoed
 
 
+@pytest.mark.parametrize(
+    ("verb", "payload", "code"),
+    [
+        ("turn_end", b"hello", "invalid"),
+        ("rating", b'{"arousal": 9}', "invalid"),
+        ("turn_end", b" " * 20_000, "too_large"),
+        ("turn-end", b"", "unknown_verb"),
+    ],
+)
+def test_a_refusal_has_a_code_for_programs(verb, payload, code):
+    with pytest.raises(BadRequest) as caught:
+        parse_request(verb, payload)
+    assert caught.value.code == code
+
+
 def test_a_clients_own_fields_are_ignored():
     payload = '{"schema": 1, "time": 5, "turn_id": 3, "speaker": "me", "context": {}}'
     assert parse_request("turn_end", payload) == parse_request("turn_end", "{}")
