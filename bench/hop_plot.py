@@ -1,4 +1,4 @@
-"""The picture of a hop's time in docs/performance.md."""
+"""The picture of a hop's time in docs/figures.md."""
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure

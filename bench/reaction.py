@@ -1,7 +1,7 @@
 """How soon the level follows a person, and how much it flickers: python -m bench.reaction DIR.
 
 DIR holds a trials.csv. Each person's whole recording is fused as it is live, from forests that have
-not seen them. docs/reaction.md defines the measures.
+not seen them. docs/figures.md defines the main measures.
 """
 
 import argparse
