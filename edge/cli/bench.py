@@ -12,7 +12,7 @@ from dataclasses import asdict
 from edge.cli.options import add_config, between
 from edge.cli.run import engine_for
 from edge.config.loading import load_config
-from edge.config.settings import Baseline
+from edge.config.settings import BaselineSettings
 from edge.doctor.hop_fit import MOST_SHARE, HopFit, measure
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     config = load_config(args.config)
     # A longer baseline would cost no more in a hop, and only keep the user waiting.
-    brief = Baseline(seconds=config.window.length_s)
+    brief = BaselineSettings(seconds=config.window.length_s)
     engine = engine_for(config.model_copy(update={"baseline": brief}))
     log.info("Measuring for %g s. A first start compiles the kernels before that.", args.seconds)
     fit = measure(engine, args.seconds)

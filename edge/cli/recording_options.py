@@ -54,6 +54,6 @@ def _options(args: argparse.Namespace) -> list[Options]:
     options = Options(
         channels=None if args.channels is None else parse_channels(args.channels, "--channels"),
         columns=None if args.columns is None else parse_columns(args.columns, "--columns"),
-        usual_channels=load_config(args.config).eeg.channels,
+        usual_channels=load_config(args.config).listed_sites,
     )
     return [options] * len(args.recordings)

@@ -12,16 +12,19 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from edge.common.axes import SHIPPED_BUNDLES
 from edge.common.errors import InputError
 from edge.common.toml_file import read_toml, suggest
-from edge.config.settings import Config, Section
+from edge.config.settings import Config
+from firmware_bridge.source import Section
+from firmware_bridge.sources.table import SOURCES
 
 _ENV_PREFIX = "AFFECTD_"
 _PATH_KEYS = (
-    *("eeg.port", "shimmer.port", "model.path", "model.dir", "empathy.bank", "recording.dir"),
+    *(f"{name}.{key}" for name, source in SOURCES.items() for key in source.path_keys),
+    *("model.path", "model.dir", "empathy.bank", "recording.dir"),
     *("mqtt.password_file", "mqtt.ca_file", "mqtt.cert_file", "mqtt.key_file"),
     *("console.password_file", "console.cert_file", "console.key_file"),
     *("words.encoder", "words.concepts", "dialog.script", "llm.api_key_file"),
 )
-_NAMES = {"path": SHIPPED_BUNDLES, "encoder": ("minilm",)}
+_NAMES = {"model.path": SHIPPED_BUNDLES, "words.encoder": ("minilm",)}
 
 
 class _Environment(BaseSettings, Config):
@@ -71,7 +74,7 @@ def _anchored(settings: dict[str, Any], path: Path | None) -> dict[str, Any]:
         table = settings.get(section)
         if not (path and isinstance(table, dict) and isinstance(value := table.get(key), str)):
             continue
-        if value and value not in _NAMES.get(key, ()):
+        if value and value not in _NAMES.get(f"{section}.{key}", ()):
             table[key] = str(path.absolute().parent / os.path.expanduser(value))  # noqa: PTH111
     return settings
 
@@ -103,7 +106,7 @@ def _explain(fault: ErrorDetails, path: Path | None) -> str:
     message = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     if fault["type"] == "literal_error":
         message += f", not {fault['input']!r:.40}"
-    return f"{source}: {key}: {message}."
+    return f"{source}: {key}: {message}." if key else f"{source}: {message}."
 
 
 def _nearest_key(key: str) -> str:

@@ -1,98 +1,26 @@
 """The settings, with their defaults and limits."""
 
 import ipaddress
-import json
 import re
 import socket
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Self
 from urllib.parse import urlsplit
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    SecretStr,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, SecretStr, create_model, field_validator, model_validator
 
 from edge.common.axes import Profile
+from edge.common.errors import InputError
 from edge.dialog.policy import Policy
 from edge.dialog.safety import SAFE_RESPONSE
 from edge.dialog.speech import Speech
 from edge.dialog.types import Mode
-from firmware_bridge.sites import OPENBCI_ORDER, site_list
+from firmware_bridge.source import Choice, Section, Source, Text, from_text
+from firmware_bridge.sources.table import SOURCES
 from firmware_bridge.stream import Device, Equipment, Signal
 
 _HOST_AND_PORT = r"([A-Za-z0-9_.-]+|\[[0-9A-Fa-f:]+\])(:\d{1,5})?"
-_PINS = {"cyton": 8, "cyton-daisy": 16}
-
-
-def _plain_choice(value: object) -> object:
-    """The environment gives numbers as text, and people capitalise as they please."""
-    if isinstance(value, str):
-        return int(value) if value.isdecimal() else value.lower()
-    return value
-
-
-def _from_text(value: object) -> object:
-    """The environment gives a list or a table as JSON, or a list with commas."""
-    if not isinstance(value, str):
-        return value
-    return json.loads(value) if value.lstrip().startswith(("[", "{")) else value.split(",")
-
-
-Choice = BeforeValidator(_plain_choice)
 Port = Annotated[int, Field(ge=1, le=65535)]
-Text = Annotated[str, Field(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Eeg(Section):
-    board: Annotated[Literal["cyton-daisy", "cyton", "brainflow"], Choice] = "cyton-daisy"
-    port: Text | None = None
-    channels: Annotated[tuple[str, ...] | None, BeforeValidator(_from_text)] = None
-    mains_hz: Annotated[Literal[50, 60], Choice] = 50
-    gain: Annotated[Literal[1, 2, 4, 6, 8, 12, 24], Choice] = 24
-    brainflow_board_id: int | None = None
-    brainflow_params: Annotated[dict[str, int | str], BeforeValidator(_from_text)] = {}
-
-    @field_validator("channels")
-    @classmethod
-    def _are_sites(cls, labels: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        return None if labels is None else site_list(labels)
-
-    @model_validator(mode="after")
-    def _fits_the_board(self) -> Self:
-        if self.board == "brainflow" and self.brainflow_board_id is None:
-            raise ValueError("the board brainflow needs BrainFlow's number. Set brainflow_board_id")
-        if self.board != "brainflow" and self.brainflow_board_id is not None:
-            raise ValueError('brainflow_board_id is set for another board. Set board = "brainflow"')
-        if self.channels and len(self.channels) > _PINS.get(self.board, len(self.channels)):
-            raise ValueError(
-                f"channels lists {len(self.channels)} sites, but the board {self.board} has "
-                f"{_PINS[self.board]} pins. Shorten the list, or change the board"
-            )
-        return self
-
-    @property
-    def is_present(self) -> bool:
-        return self.port is not None or self.board == "brainflow"
-
-    @property
-    def sites(self) -> tuple[str, ...]:
-        """A Cyton's sites in pin order."""
-        return self.channels or OPENBCI_ORDER[: _PINS.get(self.board)]
-
-
-class Shimmer(Section):
-    port: Text | None = None
-    rate_hz: float = Field(default=128.0, ge=50, le=512)
 
 
 class Window(Section):
@@ -106,11 +34,11 @@ class Window(Section):
         return self
 
 
-class Baseline(Section):
+class BaselineSettings(Section):
     seconds: float = Field(default=60.0, gt=0, le=1800)
 
 
-class Model(Section):
+class BundleSettings(Section):
     path: Text = "starter"
     dir: Path | None = None
 
@@ -178,7 +106,7 @@ class Mqtt(Section):
     @field_validator("ws_origins", mode="before")
     @classmethod
     def _are_origins(cls, value: object) -> object:
-        listed = _from_text(value)
+        listed = from_text(value)
         if not isinstance(listed, list | tuple):
             return listed
         origins = [str(origin).strip().rstrip("/").lower() for origin in listed]
@@ -254,14 +182,24 @@ def _host_name() -> str:
     return re.sub(r"[^A-Za-z0-9_.-]", "-", socket.gethostname())[:64] or "affectd"
 
 
-class Config(Section):
+if TYPE_CHECKING:
+    from typing import Any
+
+    class _SourceSections(Section):
+        eeg: Any = None
+        shimmer: Any = None
+else:
+    _SourceSections = create_model(
+        "Sources", __base__=Section, **{name: (kind, kind()) for name, kind in SOURCES.items()}
+    )
+
+
+class Config(_SourceSections):
     device_id: str = Field(default_factory=_host_name)
     profile: Annotated[Profile, Choice] = "default"
-    eeg: Eeg = Eeg()
-    shimmer: Shimmer = Shimmer()
     window: Window = Window()
-    baseline: Baseline = Baseline()
-    model: Model = Model()
+    baseline: BaselineSettings = BaselineSettings()
+    model: BundleSettings = BundleSettings()
     words: Words = Words()
     empathy: Empathy = Empathy()
     dialog: Dialog = Dialog()
@@ -277,25 +215,42 @@ class Config(Section):
             raise ValueError("it is part of every topic. Use 1 to 64 letters, digits, _ . or -")
         return device_id
 
+    @model_validator(mode="after")
+    def _has_one_source_of_each_signal(self) -> Self:
+        for signal in self.signals:
+            if (
+                len(givers := [n for n, its in self.configured.items() if signal in its.signals])
+                > 1
+            ):
+                raise ValueError(
+                    f"[{'] and ['.join(givers)}] each give {signal}, which can come from only one "
+                    "device. Leave out all but one"
+                )
+        return self
+
     @property
     def policy(self) -> Policy:
         return self.empathy.policy or ("mirror" if self.profile == "paper" else "compassionate")
 
     @property
-    def signals(self) -> list[Signal]:
-        """Those that the configured devices give."""
-        return [signal for its in self.devices.values() if its.board for signal in its.signals]
+    def sources(self) -> dict[Device, Source]:
+        """The section of each source, whether or not its device is configured."""
+        return {name: getattr(self, name) for name in SOURCES}
 
     @property
     def devices(self) -> dict[Device, Equipment]:
         """Every kind that there is a source for, whether or not it is configured."""
-        eeg = self.eeg
-        sites = (eeg.channels or ()) if eeg.board == "brainflow" else eeg.sites
-        shimmer = "shimmer3" if self.shimmer.port else None
-        return {
-            "eeg": Equipment("EEG", ("eeg",), eeg.board if eeg.is_present else None, sites),
-            "shimmer": Equipment("Shimmer3", ("ppg", "eda"), shimmer, ("ppg", "eda")),
-        }
+        return {name: source.equipment for name, source in self.sources.items()}
+
+    @property
+    def configured(self) -> dict[Device, Equipment]:
+        """The devices that are configured."""
+        return {name: its for name, its in self.devices.items() if its.board}
+
+    @property
+    def signals(self) -> list[Signal]:
+        """Those that the configured devices give."""
+        return [signal for its in self.configured.values() for signal in its.signals]
 
     def device_of(self, signal: Signal) -> Device | None:
         """The configured device that gives it, or else the first that could."""
@@ -304,8 +259,19 @@ class Config(Section):
 
     @property
     def mains_hz(self) -> float:
-        return self.eeg.mains_hz
+        """As a configured source has it, or else the first source that has such a key."""
+        sources = sorted(self.sources.values(), key=lambda source: not source.equipment.board)
+        return next(float(its.mains_hz) for its in sources if hasattr(its, "mains_hz"))
+
+    @property
+    def listed_sites(self) -> tuple[str, ...] | None:
+        """The EEG's sites if the user has listed them, for a recording that names none."""
+        return getattr(self.sources[self.device_of("eeg") or ""], "channels", None)
 
     @property
     def topic_prefix(self) -> str:
         return f"affectd/v1/{self.device_id}/"
+
+
+if _taken := SOURCES.keys() & {*Config.__annotations__, *vars(Config)}:
+    raise InputError(f"The source {_taken.pop()} has a setting's name. Rename or uninstall it.")

@@ -121,7 +121,7 @@ def _hops(
 ) -> Iterator[Hop]:
     starts_s = [offset_s + trial.start_s for trial in rows if trial.is_baseline]
     try:
-        tracks, read_notes = read_trial_recordings(rows[0], engine.config.eeg.channels)
+        tracks, read_notes = read_trial_recordings(rows[0], engine.config.listed_sites)
         notes += read_notes
         for event in play(
             tracks, [Request(s, requests.TakeBaseline()) for s in starts_s], offset_s

@@ -19,6 +19,7 @@ from edge.dialog.script import Script
 from edge.engine.events import Event, RecorderState, Resumed, time_of
 from edge.engine.jobs import JobDone
 from edge.sessions import layout
+from firmware_bridge.sources.table import SOURCES
 from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ, Gap, Stream
 
 log = logging.getLogger(__name__)
@@ -28,7 +29,7 @@ _LONGEST_SESSION_S = 366 * 86_400.0
 _MOST_CHANNELS = 256
 # The settings that shape the engine's output. The rest name files and hosts.
 _REPLAYED = (
-    *("device_id", "profile", "eeg", "shimmer", "window", "baseline"),
+    *("device_id", "profile", *SOURCES, "window", "baseline"),
     *("empathy.policy", "empathy.safe_response", "dialog.mode", "llm.url"),
 )
 

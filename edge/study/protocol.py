@@ -11,8 +11,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from edge.common.axes import AXES, State
 from edge.common.errors import InputError
 from edge.common.toml_file import read_toml, validated
-from edge.config.settings import Choice, Section
 from edge.wire.requests import ConditionName, Name
+from firmware_bridge.source import Choice, Section
 
 FORMAT_VERSION = 1
 EXAMPLE = Path(__file__).with_name("example") / "protocol.toml"
