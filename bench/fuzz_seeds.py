@@ -7,7 +7,6 @@ from bench import fuzz_targets as targets
 from firmware_bridge.emulation.faults import Fault
 from firmware_bridge.emulation.participant import REST, simulate
 from firmware_bridge.emulation.playback import Playback
-from firmware_bridge.sites import OPENBCI_ORDER
 from firmware_bridge.sources.cyton import protocol as cyton
 from firmware_bridge.sources.cyton.emulator import CytonEmulator
 from firmware_bridge.sources.shimmer.emulator import MODELS, ShimmerEmulator
@@ -28,7 +27,7 @@ _FIELDS = {
 
 
 def _playback():
-    return Playback(simulate(lambda _: REST), channels=OPENBCI_ORDER, daisy=True)
+    return Playback(simulate(lambda _: REST))
 
 
 def _input(settings, stream):

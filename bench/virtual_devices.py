@@ -159,7 +159,7 @@ def batches(faults, until_s, seed):
     """(When, events) from a Cyton+Daisy and a Shimmer3, in order. `faults` are sorted by start."""
 
     def playback():  # One each, since a shared one would start with whichever thread came first.
-        return Playback(workload.participant(seed), channels=OPENBCI_ORDER, daisy=True)
+        return Playback(workload.participant(seed))
 
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))

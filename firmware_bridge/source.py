@@ -2,14 +2,24 @@
 
 import json
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from firmware_bridge.stream import Equipment
+from firmware_bridge.tracks import Track
 
 if TYPE_CHECKING:
+    from firmware_bridge.checks import Host
+    from firmware_bridge.emulation.device import EmulatedDevice
+    from firmware_bridge.emulation.playback import Playback
     from firmware_bridge.reader import Driver
+
+Status = Literal["ok", "warning", "fault", "not checked"]
+Outcome = tuple[Status, str]
+"""With what was found and, unless all is well, what to do about it."""
+Checks = dict[str, Callable[[], Outcome]]
 
 
 def _plain_choice(value: object) -> object:
@@ -50,3 +60,28 @@ class Source(Section):
     @abstractmethod
     def driver(self) -> "Driver":
         """Asked for only if the device is configured. It opens nothing yet."""
+
+    def emulator(self, playback: "Playback", seed: int) -> "EmulatedDevice | None":
+        """None if there is none, or nothing for it to play."""
+        return None
+
+    def simulated(self) -> list[Track]:
+        """A person at rest, at the device's rates and channels, for timing a hop."""
+        return []
+
+    def checks(self, host: "Host") -> Checks:
+        """Of this computer's side of the link. They open nothing."""
+        return {}
+
+    # What follows is also asked about a running daemon's device, which may be another `board`.
+
+    def check_firmware(self, version: str) -> Outcome:
+        return "ok", f"{version}."
+
+    def check_battery(self, board: str | None, battery_v: float | None) -> Outcome:
+        if battery_v is None:
+            return "not checked", "affectd takes no reading of it. Start with a full charge."
+        return "ok", f"{battery_v:.2f} V."
+
+    def pin_label(self, board: str | None, pin: int) -> str:
+        return str(pin + 1)

@@ -1,7 +1,6 @@
 from firmware_bridge.emulation.faults import parse_fault
 from firmware_bridge.emulation.participant import REST, simulate
 from firmware_bridge.emulation.rig import Rig
-from firmware_bridge.sites import OPENBCI_ORDER
 from tests import live
 from tests.conftest import require
 
@@ -19,7 +18,7 @@ class Lab:
         return self.enter(live.mosquitto(self.port, lines))
 
     def devices(self):
-        self.rig = self.enter(Rig(simulate(lambda _: REST), self.folder, channels=OPENBCI_ORDER))
+        self.rig = self.enter(Rig(simulate(lambda _: REST), self.folder))
         self.settings |= {
             "eeg__port": self.folder / "cyton*",
             "shimmer__port": self.folder / "shimmer3*",

@@ -53,9 +53,7 @@ def run(args: argparse.Namespace) -> None:
         daemon = Daemon(engine_for(config))
         on_termination(daemon.stop)
         script = Script()
-        tracks = simulate(script.mood_at, channels=config.eeg.sites)
-        daisy = config.eeg.board == "cyton-daisy"
-        stack.enter_context(Rig(tracks, folder, channels=config.eeg.sites, daisy=daisy))
+        stack.enter_context(Rig(simulate(script.mood_at), folder))
         stack.enter_context(broker_if_needed(config))
         client = stack.enter_context(
             Subscriber(config, "health", "affect", "expression", "response")

@@ -1,4 +1,4 @@
-"""Serve a Cyton at DIR/cyton and a Shimmer3 at DIR/shimmer3, speaking their real protocols.
+"""Serve emulated devices on ports in DIR, speaking their real protocols, and print each port.
 
 They play the recordings in real time from when the first client starts a stream. With no
 recording they play a simulated participant, who rests and then takes on the chosen mood.
@@ -22,6 +22,7 @@ from edge.wire.client import Subscriber
 from firmware_bridge.emulation.faults import KINDS, parse_fault
 from firmware_bridge.emulation.participant import REST, Mood, simulate
 from firmware_bridge.emulation.rig import Rig
+from firmware_bridge.sites import OPENBCI_ORDER, UNUSED
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +90,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     config = load_config(args.config)
     faults = [parse_fault(text) for text in args.fault]
-    sites = config.eeg.sites
     if not args.recordings:
         mood = Mood(
             REST.arousal if args.arousal is None else args.arousal,
@@ -97,10 +97,12 @@ def run(args: argparse.Namespace) -> None:
         )
         rest_s = config.baseline.seconds if args.rest_s is None else args.rest_s
         follower = _Follower(config) if args.follow else None
+        caps = [its.channels for its in config.devices.values() if "eeg" in its.signals]
+        sites = dict.fromkeys(site for cap in caps for site in cap if site != UNUSED)
         tracks = simulate(
             lambda at_s: (follower and follower.mood) or (REST if at_s < rest_s else mood),
             seed=args.seed,
-            channels=[site for site in sites if site != "-"],
+            channels=tuple(sites) or OPENBCI_ORDER,
         )
         later = f", and after {rest_s:g} s at arousal {mood.arousal:g}, valence {mood.valence:g}"
         log.info("Playing a simulated participant at rest%s.", later if mood != REST else "")
@@ -109,16 +111,8 @@ def run(args: argparse.Namespace) -> None:
     else:
         tracks = read_tracks(args)
 
-    daisy = config.eeg.board != "cyton"
-    rig = Rig(
-        tracks,
-        args.link_dir,
-        channels=sites,
-        daisy=daisy,
-        loop=not args.once,
-        faults=faults,
-        seed=args.seed,
-    )
+    sources = config.sources.values()
+    rig = Rig(tracks, args.link_dir, sources, loop=not args.once, faults=faults, seed=args.seed)
     for note in rig.notes:
         log.info("%s", note)
     on_termination(lambda: signal.default_int_handler(signal.SIGINT, None))

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -32,13 +32,16 @@ def validated(model: type[Model], tables: object, where: str) -> Model:
     try:
         return model.model_validate(tables)
     except ValidationError as error:
-        faults = error.errors(include_url=False)
-        # A misspelt key is also a missing one, and a list with a bad entry may be too short.
-        faults = [f for f in faults if f["type"] == "extra_forbidden"] or [
-            f for f in faults if f["type"] != "too_short" or not f["input"]
-        ]
-        lines = (f"{where}{_place(f, tables)}: {_problem(f, model)}" for f in faults[:_MOST_FAULTS])
-        raise InputError("\n".join(lines)) from None
+        raise refusal(error, lambda f: f"{where}{_place(f, tables)}: {problem(f, model)}") from None
+
+
+def refusal(error: ValidationError, line: Callable[[ErrorDetails], str]) -> InputError:
+    faults = error.errors(include_url=False)
+    # A misspelt key is also a missing one, and a list with a bad entry may be too short.
+    faults = [f for f in faults if f["type"] == "extra_forbidden"] or [
+        f for f in faults if f["type"] != "too_short" or not f["input"]
+    ]
+    return InputError("\n".join(map(line, faults[:_MOST_FAULTS])))
 
 
 def _place(fault: ErrorDetails, tables: Any) -> str:
@@ -59,7 +62,8 @@ def _place(fault: ErrorDetails, tables: Any) -> str:
     return place
 
 
-def _problem(fault: ErrorDetails, model: type[BaseModel]) -> str:
+def problem(fault: ErrorDetails, model: type[BaseModel]) -> str:
+    """It shows no free text, which could be a password."""
     match fault["type"]:
         case "extra_forbidden":
             return f"there is no such key. {suggest(str(fault['loc'][-1]), _keys(fault, model))}"
@@ -75,6 +79,8 @@ def _problem(fault: ErrorDetails, model: type[BaseModel]) -> str:
         case "too_short":
             return "it is empty. Add to it, or remove it."
     message = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if fault["type"] == "literal_error":
+        message += f", not {fault['input']!r:.40}"
     return message if message.endswith("?") else f"{message}."
 
 

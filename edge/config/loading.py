@@ -11,7 +11,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from edge.common.axes import SHIPPED_BUNDLES
 from edge.common.errors import InputError
-from edge.common.toml_file import read_toml, suggest
+from edge.common.toml_file import problem, read_toml, refusal, suggest
 from edge.config.settings import Config
 from firmware_bridge.source import Section
 from firmware_bridge.sources.table import SOURCES
@@ -56,8 +56,7 @@ def load_config(
         settings = _merged(defaults or {}, _anchored(from_file, path), from_environment, fixed)
         return Config.model_validate(settings)
     except ValidationError as error:
-        faults = error.errors(include_url=False)
-        raise InputError("\n".join(_explain(fault, path) for fault in faults[:5])) from None
+        raise refusal(error, lambda fault: _explain(fault, path)) from None
 
 
 def _merged(*layers: dict[str, Any]) -> dict[str, Any]:
@@ -96,17 +95,13 @@ def _refuse_misspelt_variables() -> None:
 
 
 def _explain(fault: ErrorDetails, path: Path | None) -> str:
-    """One line for one fault. It shows no free text, which could be a password."""
     key = ".".join(str(part) for part in fault["loc"][:2])
     source = _variable(key) if _variable(key) in os.environ else path or "Settings"
     if fault["type"] == "extra_forbidden":
         return f"{source}: {key} is not a setting. {_nearest_key(key)}"
     if fault["type"] == "model_type":
         return f"{source}: {key} is a section. Write [{key}] on a line, with its keys below."
-    message = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    if fault["type"] == "literal_error":
-        message += f", not {fault['input']!r:.40}"
-    return f"{source}: {key}: {message}." if key else f"{source}: {message}."
+    return ": ".join(filter(None, [str(source), key, problem(fault, Config)]))
 
 
 def _nearest_key(key: str) -> str:

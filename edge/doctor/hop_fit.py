@@ -6,16 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edge.common.errors import InputError
 from edge.config.settings import Config
 from edge.doctor.machine import machine
 from edge.doctor.pacing import FedEngine, batches, time_hops
 from edge.engine.core import Engine
-from firmware_bridge.emulation.participant import REST, simulate
-from firmware_bridge.pins import pin_of_site
 from firmware_bridge.reader import BATCH_S
-from firmware_bridge.sources.brainflow.driver import BrainFlowDriver
-from firmware_bridge.sources.cyton.protocol import PACKET_RATE_HZ
-from firmware_bridge.stream import SIGNALS
 from firmware_bridge.tracks import Track
 
 MOST_SHARE = 0.5
@@ -42,20 +38,17 @@ class HopFit:
 
 
 def simulated_tracks(config: Config) -> list[Track]:
-    """Shaped as the configured devices' would be; with none configured, as both would be."""
-    eeg = config.eeg
-    if eeg.brainflow_board_id is None:
-        sites = tuple(pin_of_site(eeg.sites, len(eeg.sites)))
-        rate_hz = PACKET_RATE_HZ / (2 if eeg.board == "cyton-daisy" else 1)
-    else:
-        stream = BrainFlowDriver(
-            eeg.brainflow_board_id, channels=eeg.channels, params=eeg.brainflow_params
-        ).described_stream()
-        sites, rate_hz = stream.channels, stream.rate_hz
-    tracks = simulate(
-        lambda _: REST, channels=sites, eeg_rate_hz=rate_hz, shimmer_rate_hz=config.shimmer.rate_hz
-    )
-    return [track for track in tracks if track.stream.signal in (config.signals or SIGNALS)]
+    """Shaped as the configured devices' would be; with none configured, as all would be."""
+    names = config.configured or config.sources
+    tracks = [
+        track
+        for name in names
+        for track in config.sources[name].simulated()
+        if config.device_of(track.stream.signal) == name
+    ]
+    if not tracks:
+        raise InputError(f"[{next(iter(names))}] has no simulated signal to time. Leave it out.")
+    return tracks
 
 
 def measure(engine: Engine, seconds: float) -> HopFit:

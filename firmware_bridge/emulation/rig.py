@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from firmware_bridge.emulation.device import EmulatedDevice
@@ -10,34 +10,29 @@ from firmware_bridge.emulation.faults import Fault
 from firmware_bridge.emulation.playback import Playback
 from firmware_bridge.emulation.server import DeviceServer
 from firmware_bridge.errors import BridgeError
-from firmware_bridge.sources.cyton.emulator import CytonEmulator
-from firmware_bridge.sources.shimmer.emulator import ShimmerEmulator
+from firmware_bridge.source import Source
+from firmware_bridge.sources.table import SOURCES
 from firmware_bridge.tracks import Track
 
 
 class Rig:
-    """Serves `link_dir/cyton` and `link_dir/shimmer3`, as far as the tracks go, while entered."""
+    """Serves each source's emulator in `link_dir`, as far as the tracks go, while entered."""
 
     def __init__(
         self,
         tracks: Sequence[Track],
         link_dir: Path,
+        sources: Iterable[Source] | None = None,
         *,
-        channels: Sequence[str],
-        daisy: bool = True,
         loop: bool = True,
         faults: Sequence[Fault] = (),
         seed: int = 0,
     ) -> None:
-        """`channels` are the sites at the Cyton's pins. `faults` are timed from entering."""
-        playback = Playback(tracks, channels=channels, daisy=daisy, loop=loop)
+        """`sources` are by default as in an empty config. `faults` are timed from entering."""
+        playback = Playback(tracks, loop=loop)
         self.notes = playback.notes
-        """Sentences for the user on how the tracks were made to fit the devices."""
-        devices: list[EmulatedDevice] = []
-        if playback.has_eeg:
-            devices.append(CytonEmulator(playback, daisy=daisy, seed=seed))
-        if playback.has_shimmer:
-            devices.append(ShimmerEmulator(playback, seed=seed))
+        sources = sources or [kind() for kind in SOURCES.values()]
+        devices = filter(None, (source.emulator(playback, seed) for source in sources))
         self._servers = {device.name: DeviceServer(device, link_dir) for device in devices}
         self._planned = [(self._device_for(fault), fault) for fault in faults]
         self._running = contextlib.ExitStack()

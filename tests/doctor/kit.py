@@ -10,6 +10,8 @@ from edge.doctor.host import Host
 from firmware_bridge.emulation.faults import parse_fault
 from firmware_bridge.emulation.participant import REST, simulate
 from firmware_bridge.emulation.rig import Rig
+from firmware_bridge.sources.cyton import Eeg
+from firmware_bridge.sources.shimmer import Shimmer
 from tests.live import free_port
 
 SITES = ("Fp1", "-", "C3", "C4")
@@ -18,7 +20,12 @@ _NOBODY = 65534
 
 def rig(link_dir, *faults):
     tracks = simulate(lambda _: REST, channels=[site for site in SITES if site != "-"])
-    return Rig(tracks, link_dir, channels=SITES, faults=[parse_fault(fault) for fault in faults])
+    return Rig(
+        tracks,
+        link_dir,
+        [Eeg(channels=SITES), Shimmer()],
+        faults=[parse_fault(fault) for fault in faults],
+    )
 
 
 def config_with(**sections):

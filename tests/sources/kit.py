@@ -9,9 +9,11 @@ from firmware_bridge.emulation.faults import parse_fault
 from firmware_bridge.emulation.rig import Rig
 from firmware_bridge.reader import DeviceReader
 from firmware_bridge.sites import OPENBCI_ORDER
+from firmware_bridge.sources.cyton import Eeg
 from firmware_bridge.sources.cyton.driver import CytonDriver
+from firmware_bridge.sources.shimmer import Shimmer
 from firmware_bridge.sources.shimmer.driver import ShimmerDriver
-from firmware_bridge.stream import DEVICE_OF, Block, DeviceState, Gap, Stream
+from firmware_bridge.stream import Block, DeviceState, Gap, Stream
 from firmware_bridge.tracks import Track
 from tests.live import wait_until
 
@@ -45,8 +47,7 @@ def ramp_rig(link_dir, *faults, daisy=True):
     return Rig(
         ramps(125.0 if daisy else 250.0),
         link_dir,
-        channels=OPENBCI_ORDER[: 16 if daisy else 8],
-        daisy=daisy,
+        [Eeg(board="cyton-daisy" if daisy else "cyton"), Shimmer()],
         faults=[parse_fault(fault) for fault in faults],
     )
 
@@ -94,7 +95,11 @@ class Heard(list):
 
     def wait_for_return(self, *signals):
         for signal in signals:
-            wait_until(lambda d=DEVICE_OF[signal]: self.links(d).count("streaming") >= 2)
+            wait_until(
+                lambda d=("eeg" if signal == "eeg" else "shimmer"): (
+                    self.links(d).count("streaming") >= 2
+                )
+            )
         self.wait_for_rows(60, *signals)
 
     def slips(self, signal):

@@ -72,10 +72,8 @@ def test_the_shimmer_runs_at_the_nearest_rate_it_has(tmp_path):
     ("make", "advice"),
     [
         (lambda: CytonDriver("x", OPENBCI_ORDER, daisy=False), "8 inputs"),
-        (lambda: CytonDriver("x", ["T3", "T7"], daisy=False), "T7 twice"),
+        (lambda: CytonDriver("x", ["T3", "T7"], daisy=False), "T7 is listed twice"),
         (lambda: CytonDriver("x", ["-"], daisy=False), "no site"),
-        (lambda: CytonDriver("x", ["Cz"], daisy=False, gain=3), "eeg.gain"),
-        (lambda: ShimmerDriver("x", rate_hz=0), "shimmer.rate_hz"),
     ],
 )
 def test_impossible_settings_are_refused_at_once(make, advice):

@@ -13,7 +13,7 @@ from firmware_bridge.emulation.participant import REST, simulate
 from firmware_bridge.emulation.rig import Rig
 from firmware_bridge.errors import BridgeError
 from firmware_bridge.sites import OPENBCI_ORDER
-from firmware_bridge.sources.cyton import protocol
+from firmware_bridge.sources.cyton import Eeg, protocol
 from firmware_bridge.sources.cyton.driver import CytonDriver
 from firmware_bridge.sources.cyton.impedance import from_tone_kohm
 from tests.sources.kit import PIN_OFFSETS, UV_PER_COUNT, cyton_at, ramp_rig
@@ -50,9 +50,10 @@ def left_on_the_board(link_dir):
 )
 def test_each_electrodes_impedance_comes_back(tmp_path, n_pins, faults, expected_kohm):
     sites, daisy = OPENBCI_ORDER[:n_pins], n_pins == 16
+    board = "cyton-daisy" if daisy else "cyton"
     faults = [parse_fault(f"cyton:{fault}") for fault in faults]
     with (
-        Rig(simulate(lambda _: REST)[:1], tmp_path, channels=sites, daisy=daisy, faults=faults),
+        Rig(simulate(lambda _: REST)[:1], tmp_path, [Eeg(board=board)], faults=faults),
         connected(CytonDriver(str(tmp_path / "cyton"), sites, daisy=daisy)) as driver,
     ):
         assert {site: driver.impedance_kohm(site) for site in expected_kohm} == about(expected_kohm)

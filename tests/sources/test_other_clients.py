@@ -13,7 +13,9 @@ from firmware_bridge.emulation.rig import Rig
 from firmware_bridge.errors import BridgeError
 from firmware_bridge.sites import OPENBCI_ORDER
 from firmware_bridge.sources.brainflow.driver import BrainFlowDriver
+from firmware_bridge.sources.cyton import Eeg
 from firmware_bridge.sources.cyton.driver import CytonDriver
+from firmware_bridge.sources.shimmer import Shimmer
 from tests.conftest import require
 from tests.sources.kit import MV_PER_COUNT, listening, ramp_rig, shimmer_at, wait_until
 
@@ -33,7 +35,7 @@ def brainflow():
 def participant_rig(link_dir, n_pins=16):
     """Each one plays the same samples to its first client."""
     tracks = simulate(lambda _: REST, seed=3, eeg_rate_hz=2000 / n_pins)
-    return Rig(tracks, link_dir, channels=OPENBCI_ORDER[:n_pins], daisy=n_pins == 16)
+    return Rig(tracks, link_dir, [Eeg(board="cyton-daisy" if n_pins == 16 else "cyton"), Shimmer()])
 
 
 def ours(link_dir, driver, signal, n_pins=16):

@@ -15,9 +15,10 @@ from firmware_bridge.emulation.playback import Playback
 from firmware_bridge.emulation.rig import Rig
 from firmware_bridge.emulation.tape import ABSENT, Tape
 from firmware_bridge.errors import BridgeError
-from firmware_bridge.sites import OPENBCI_ORDER
+from firmware_bridge.sources.cyton import Eeg
 from firmware_bridge.sources.cyton.emulator import CytonEmulator
 from firmware_bridge.sources.cyton.protocol import WRAP_S, CytonDecoder
+from firmware_bridge.sources.shimmer import Shimmer
 from firmware_bridge.sources.shimmer.amplifier import GsrAmplifier
 from firmware_bridge.sources.shimmer.emulator import ShimmerEmulator
 from firmware_bridge.timeline import Timeline
@@ -25,8 +26,8 @@ from firmware_bridge.tracks import Track
 from tests.sources.kit import Heard, listening, ramp_rig, ramps, shimmer_at, track, wait_until
 
 
-def playback(*tracks, channels=OPENBCI_ORDER, loop=True):
-    return Playback(tracks, channels=channels, daisy=True, loop=loop)
+def playback(*tracks, loop=True):
+    return Playback(tracks, loop=loop)
 
 
 def take(inputs, n_rows):
@@ -67,9 +68,11 @@ def test_a_hole_in_a_resampled_track_stays_its_own_size():
 def test_sites_are_placed_by_name_and_the_rest_is_noted():
     eeg = track("eeg", 500, np.tile([1, 2, 3], (500, 1)), ["T3", "Cz", "Fp1"])
 
-    played = playback(eeg, channels=["Fp1", "O1", "-", "T7"])
+    played = playback(eeg)
+    cyton = Eeg(channels=["Fp1", "O1", "-", "T7"]).emulator(played, seed=0)
 
-    assert next(played.eeg(0, 125))[:5] == pytest.approx([3, ABSENT, ABSENT, 1, ABSENT])
+    assert Shimmer().emulator(played, seed=0) is None
+    assert next(cyton.inputs(0, 125))[:5] == pytest.approx([3, ABSENT, ABSENT, 1, ABSENT])
     assert played.notes == [
         "The EEG lacks O1: played as unplugged pins.",
         "Left out of the EEG, having no pin: Cz.",
@@ -83,7 +86,7 @@ def test_another_devices_pulse_is_rescaled_whatever_its_spikes():
     bvp[2000] = 1e5
     played = playback(track("ppg", 128, bvp))
 
-    ppg_mv, eda_us = np.array(take(played.shimmer(0, 128), 1000)).T
+    ppg_mv, eda_us = np.array(take(ShimmerEmulator(played).inputs(0, 128), 1000)).T
 
     assert (ppg_mv.min(), ppg_mv.max()) == pytest.approx((1000, 1600), abs=10)
     assert (eda_us == ABSENT).all()
@@ -94,15 +97,21 @@ def test_another_devices_pulse_is_rescaled_whatever_its_spikes():
 def test_a_track_starts_late_loses_its_nans_and_loops_or_ends(loop, after):
     played = playback(track("eda", 128, [1, np.nan, 3], start_s=1 / 128), loop=loop)
 
-    assert [row and row[1] for row in take(played.shimmer(0, 128), 8)] == [None, 1, None, 3, *after]
+    assert [row and row[1] for row in take(ShimmerEmulator(played).inputs(0, 128), 8)] == [
+        None,
+        1,
+        None,
+        3,
+        *after,
+    ]
 
 
 def test_the_second_device_joins_the_clock_that_the_first_started():
     played = playback(*ramps())
 
-    next(played.eeg(100.0, 125))
+    next(CytonEmulator(played, daisy=True).inputs(100.0, 125))
 
-    assert next(played.shimmer(102.0, 128))[0] == pytest.approx(256 * 3000 / 4095)
+    assert next(ShimmerEmulator(played).inputs(102.0, 128))[0] == pytest.approx(256 * 3000 / 4095)
 
 
 def test_auto_range_climbs_from_the_bottom_and_holds_a_word_at_each_switch():
@@ -176,7 +185,7 @@ def test_hundreds_of_faults_run_without_io_and_leave_the_count_exact():
 )
 def test_a_rig_that_cannot_work_is_refused(tmp_path, tracks, faults, advice):
     with pytest.raises(BridgeError, match=advice):
-        Rig(tracks, tmp_path, channels=OPENBCI_ORDER, faults=faults)
+        Rig(tracks, tmp_path, faults=faults)
 
 
 def test_stale_links_are_replaced_and_nothing_is_left_behind(tmp_path):
@@ -228,7 +237,7 @@ def test_a_track_that_fails_unplugs_the_device_and_is_raised(tmp_path):
         yield np.ones((64, 1))
         raise BridgeError("The file is cut short.")
 
-    rig = Rig([Track(ramps()[2].stream, chunks)], tmp_path, channels=OPENBCI_ORDER)
+    rig = Rig([Track(ramps()[2].stream, chunks)], tmp_path)
     with (
         pytest.raises(BridgeError, match="cut short"),
         rig,
@@ -238,9 +247,9 @@ def test_a_track_that_fails_unplugs_the_device_and_is_raised(tmp_path):
 
 
 def test_the_drivers_load_no_emulator_and_nothing_heavy():
-    names = "cyton.driver", "shimmer.driver", "brainflow_source"
+    names = "cyton.driver", "shimmer.driver", "brainflow.driver"
     code = (
-        "".join(f"import firmware_bridge.{name};" for name in names)
+        "".join(f"import firmware_bridge.sources.{name};" for name in names)
         + "import sys;print(*sys.modules)"
     )
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from firmware_bridge.errors import BridgeError
-from firmware_bridge.pins import pin_of_site
 from firmware_bridge.port import resolve
 from firmware_bridge.reader import Connection
+from firmware_bridge.sites import pin_of_site
 from firmware_bridge.sources.cyton.protocol import DEFAULT_GAIN, rails_uv
 from firmware_bridge.stream import Device, Stream
 from firmware_bridge.timeline import Rows

@@ -5,11 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from firmware_bridge.sites import OPENBCI_ORDER, site_list
-from firmware_bridge.source import Choice, Source, Text, from_text
+from firmware_bridge.source import Checks, Choice, Outcome, Source, Text, from_text
+from firmware_bridge.sources.cyton import protocol
 from firmware_bridge.stream import Equipment
+from firmware_bridge.tracks import Track
 
 if TYPE_CHECKING:
-    from firmware_bridge.reader import Driver
+    from firmware_bridge.checks import Host
+    from firmware_bridge.emulation.device import EmulatedDevice
+    from firmware_bridge.emulation.playback import Playback
+    from firmware_bridge.sources.brainflow.driver import BrainFlowDriver
+    from firmware_bridge.sources.cyton.driver import CytonDriver
 
 _PINS = {"cyton": 8, "cyton-daisy": 16}
 _Parameters = Annotated[dict[str, int | str], BeforeValidator(from_text)]
@@ -57,7 +63,7 @@ class Eeg(Source):
             return Equipment("EEG", ("eeg",), self.board, self.channels or ())
         return Equipment("EEG", ("eeg",), self.board if self.port else None, self.sites)
 
-    def driver(self) -> "Driver":
+    def driver(self) -> "CytonDriver | BrainFlowDriver":
         from firmware_bridge.sources.brainflow.driver import BrainFlowDriver
         from firmware_bridge.sources.cyton.driver import CytonDriver
 
@@ -67,3 +73,41 @@ class Eeg(Source):
         return BrainFlowDriver(
             board_id, port=port, channels=self.channels, params=self.brainflow_params
         )
+
+    def emulator(self, playback: "Playback", seed: int) -> "EmulatedDevice | None":
+        from firmware_bridge.sources.cyton.emulator import CytonEmulator
+
+        if "eeg" not in playback.tracks:
+            playback.notes.append("There is no EEG, so no Cyton is served.")
+            return None
+        return CytonEmulator(playback, self.sites, daisy=self.board != "cyton", seed=seed)
+
+    def simulated(self) -> list[Track]:
+        from firmware_bridge.emulation.participant import REST, simulate
+
+        stream = self.driver().described_stream()
+        return simulate(lambda _: REST, channels=stream.channels, eeg_rate_hz=stream.rate_hz)[:1]
+
+    def checks(self, host: "Host") -> Checks:
+        from firmware_bridge.sources.cyton.checks import dongle_checks
+
+        if self.board == "brainflow" and not self.port:
+            said = "No port is set, so BrainFlow looks for the board itself."
+            return {"eeg port": lambda: ("not checked", said)}
+        return dongle_checks(self.port, host)
+
+    def check_firmware(self, version: str) -> Outcome:
+        if version.split(".")[0] in ("1", "2"):
+            return "warning", (
+                f"Version {version} is older than the 3.1.2 that the driver was written for. "
+                "If the board refuses a setting, update it."
+            )
+        return super().check_firmware(version)
+
+    def check_battery(self, board: str | None, battery_v: float | None) -> Outcome:
+        if board in _PINS:
+            return "not checked", "The Cyton has no reading of it. Start with a full charge."
+        return super().check_battery(board, battery_v)
+
+    def pin_label(self, board: str | None, pin: int) -> str:
+        return protocol.pin_label(pin) if board in _PINS else super().pin_label(board, pin)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from firmware_bridge.errors import BridgeError
-from firmware_bridge.pins import pin_of_site
 from firmware_bridge.port import Port
 from firmware_bridge.reader import Connection
+from firmware_bridge.sites import pin_of_site
 from firmware_bridge.sources.cyton import impedance, protocol
 from firmware_bridge.stream import Device, Floats, Stream
 from firmware_bridge.timeline import Rows
@@ -25,10 +25,6 @@ class CytonDriver:
     def __init__(
         self, port: str, channels: Sequence[str], *, daisy: bool, gain: int = protocol.DEFAULT_GAIN
     ) -> None:
-        if gain not in protocol.GAINS:
-            raise BridgeError(
-                f"The Cyton has no gain {gain}. Set eeg.gain to one of {protocol.GAINS}."
-            )
         pins = pin_of_site(channels, 16 if daisy else 8)
         rate_hz = protocol.PACKET_RATE_HZ / (2 if daisy else 1)
         self._stream = Stream("eeg", rate_hz, tuple(pins), protocol.rails_uv(gain))
@@ -53,6 +49,9 @@ class CytonDriver:
                 _ask(port, protocol.gain_command(pin, self._gain), b"Success", _REPLY_TIMEOUT_S)
         port.write(protocol.START)
         return Connection((self._stream,), protocol.WRAP_S, protocol.firmware_of(banner))
+
+    def described_stream(self) -> Stream:
+        return self._stream
 
     def read(self) -> Rows:
         assert self._open

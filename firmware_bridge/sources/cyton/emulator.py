@@ -2,11 +2,16 @@
 
 import itertools
 import math
+from collections.abc import Sequence
+
+import numpy as np
 
 from firmware_bridge.emulation.device import EmulatedDevice
 from firmware_bridge.emulation.faults import CYTON, POOR_CONTACT_KOHM
-from firmware_bridge.emulation.playback import Inputs, Playback
+from firmware_bridge.emulation.playback import Inputs, Playback, or_lost
 from firmware_bridge.emulation.tape import ABSENT
+from firmware_bridge.errors import BridgeError
+from firmware_bridge.sites import OPENBCI_ORDER, pin_of_site, site_name
 from firmware_bridge.sources.cyton import impedance, protocol
 
 _RESET_S = 0.6
@@ -20,9 +25,19 @@ CONTACT_KOHM = tuple(5 + pin / 2 for pin in range(16))
 
 
 class CytonEmulator(EmulatedDevice):
-    def __init__(self, playback: Playback, *, daisy: bool, seed: int = 0) -> None:
+    def __init__(
+        self,
+        playback: Playback,
+        sites: Sequence[str] = OPENBCI_ORDER,
+        *,
+        daisy: bool,
+        seed: int = 0,
+    ) -> None:
+        """`sites` are those at the pins."""
         super().__init__(CYTON, seed)
         self._playback = playback
+        self._column_of_pin = self._place_sites(sites, daisy)
+        playback.note_rate("eeg", protocol.PACKET_RATE_HZ / (2 if daisy else 1))
         self._has_daisy = self._uses_daisy = daisy
         self._counts_per_uv: list[float] = []
         self._is_on: list[bool] = []
@@ -32,6 +47,34 @@ class CytonEmulator(EmulatedDevice):
         self._row: list[float] | None = None
         self._n_packets = self._counter = 0
         self._banner_due_s = math.inf
+
+    def inputs(self, now_s: float, rate_hz: float) -> Inputs:
+        """µV at each of 16 pins."""
+        pins, columns = [*self._column_of_pin], [*self._column_of_pin.values()]
+        for first, n_rows in self._playback.spans(now_s, rate_hz):
+            rows = self._playback.tapes["eeg"].read(first, n_rows, rate_hz)
+            wired = np.full((n_rows, 16), ABSENT)
+            wired[:, pins] = np.where(np.isfinite(rows[:, columns]), rows[:, columns], ABSENT)
+            yield from or_lost(wired, ~np.isfinite(rows).any(axis=1))
+
+    def _place_sites(self, channels: Sequence[str], daisy: bool) -> dict[int, int]:
+        pins = pin_of_site(channels, 16 if daisy else 8)
+        recorded = [
+            site_name(label) or label for label in self._playback.tracks["eeg"].stream.channels
+        ]
+        lacking = [site for site in pins if site not in recorded]
+        if len(lacking) == len(pins):
+            raise BridgeError(
+                f"The EEG's channels ({', '.join(recorded)}) include none of the board's "
+                f"({', '.join(pins)}). Set eeg.channels to sites of the recording."
+            )
+        if lacking:
+            self._playback.notes.append(
+                f"The EEG lacks {', '.join(lacking)}: played as unplugged pins."
+            )
+        if spare := [site for site in recorded if site not in pins]:
+            self._playback.notes.append(f"Left out of the EEG, having no pin: {', '.join(spare)}.")
+        return {pin: recorded.index(site) for site, pin in pins.items() if site in recorded}
 
     def _command_size(self, pending: bytes) -> int:
         return _COMMAND_SIZES.get(pending[0], 1)
@@ -44,7 +87,7 @@ class CytonEmulator(EmulatedDevice):
             self._banner_due_s = now_s + _RESET_S
         elif command == protocol.START and not self.is_streaming:
             rate_hz = protocol.PACKET_RATE_HZ / (2 if self._uses_daisy else 1)
-            self._stream(self._playback.eeg(now_s, rate_hz), now_s)
+            self._stream(self.inputs(now_s, rate_hz), now_s)
         elif command == protocol.STOP:
             self._stop_stream()
         elif (reply := self._configure(command)) and not self.is_streaming:

@@ -4,10 +4,15 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from firmware_bridge.source import Source, Text
+from firmware_bridge.source import Checks, Outcome, Source, Text
+from firmware_bridge.sources.shimmer.units import LOW_BATTERY_V
 from firmware_bridge.stream import Equipment
+from firmware_bridge.tracks import Track
 
 if TYPE_CHECKING:
+    from firmware_bridge.checks import Host
+    from firmware_bridge.emulation.device import EmulatedDevice
+    from firmware_bridge.emulation.playback import Playback
     from firmware_bridge.reader import Driver
 
 
@@ -24,3 +29,28 @@ class Shimmer(Source):
         from firmware_bridge.sources.shimmer.driver import ShimmerDriver
 
         return ShimmerDriver(self.port or "", rate_hz=self.rate_hz)
+
+    def emulator(self, playback: "Playback", seed: int) -> "EmulatedDevice | None":
+        from firmware_bridge.sources.shimmer.emulator import ShimmerEmulator
+
+        if playback.tracks.keys().isdisjoint(self.equipment.signals):
+            playback.notes.append("There is no PPG or EDA, so no Shimmer3 is served.")
+            return None
+        return ShimmerEmulator(playback, seed=seed)
+
+    def simulated(self) -> list[Track]:
+        from firmware_bridge.emulation.participant import REST, simulate
+
+        return simulate(lambda _: REST, shimmer_rate_hz=self.rate_hz)[1:]
+
+    def checks(self, host: "Host") -> Checks:
+        from firmware_bridge.sources.shimmer.checks import bluetooth_checks
+
+        return bluetooth_checks(self.port, host)
+
+    def check_battery(self, board: str | None, battery_v: float | None) -> Outcome:
+        if battery_v is None:
+            return "not checked", "This firmware gives no reading. Start with a full charge."
+        if battery_v < LOW_BATTERY_V:
+            return "warning", f"{battery_v:.2f} V is low. Charge it before the session."
+        return super().check_battery(board, battery_v)

@@ -15,7 +15,6 @@ from firmware_bridge.timeline import Rows
 _REPLY_TIMEOUT_S = 1.0
 _GREETINGS = 5
 """Bluetooth connects only once the port is open, which takes seconds."""
-_MIN_RATE_HZ, _MAX_RATE_HZ = 4, 1024
 
 
 class ShimmerDriver:
@@ -24,11 +23,6 @@ class ShimmerDriver:
 
     def __init__(self, port: str, *, rate_hz: float = 128.0, battery_every_s: float = 60.0) -> None:
         """The rate used is the nearest that the device has: 32768 Hz over a whole number."""
-        if not _MIN_RATE_HZ <= rate_hz <= _MAX_RATE_HZ:
-            raise BridgeError(
-                f"The Shimmer cannot be read at {rate_hz:g} Hz. "
-                f"Set shimmer.rate_hz between {_MIN_RATE_HZ} and {_MAX_RATE_HZ}."
-            )
         self._pattern = port
         self._divider = round(protocol.TICKS_PER_S / rate_hz)
         rate_hz = protocol.TICKS_PER_S / self._divider

@@ -3,10 +3,12 @@
 import itertools
 import struct
 
+import numpy as np
+
 from firmware_bridge.emulation.device import EmulatedDevice
 from firmware_bridge.emulation.faults import SHIMMER
-from firmware_bridge.emulation.playback import PULSE_LEVEL_MV, Inputs, Playback
-from firmware_bridge.emulation.tape import ABSENT
+from firmware_bridge.emulation.playback import Inputs, Playback, or_lost
+from firmware_bridge.emulation.tape import ABSENT, Tape
 from firmware_bridge.sources.shimmer import protocol, units
 from firmware_bridge.sources.shimmer.amplifier import GsrAmplifier
 from firmware_bridge.sources.shimmer.protocol import (
@@ -24,6 +26,11 @@ MODELS = {
     "1.0": Model(SHIMMER3, LOG_AND_STREAM, (1, 0, 20)),
     "3r": Model(SHIMMER3R, LOG_AND_STREAM, (1, 0, 24)),
 }
+
+_PULSE_LEVEL_MV = 1300.0
+_PULSE_SPAN_MV = 600.0
+_PULSE_SURVEY_S = 600.0
+_WITHOUT = {"ppg": "pulse is flat", "eda": "electrodes read as off"}
 
 _SETTING_SIZES: dict[int, int] = {
     Command.SET_DIVIDER: 2,
@@ -49,6 +56,12 @@ class ShimmerEmulator(EmulatedDevice):
     def __init__(self, playback: Playback, *, seed: int = 0) -> None:
         super().__init__(SHIMMER, seed)
         self._playback = playback
+        self._pulse_gain, self._pulse_shift_mv = self._fit_pulse()
+        for signal, effect in _WITHOUT.items():
+            if signal in playback.tracks:
+                playback.note_rate(signal, 128, ", or to the rate that the client sets")
+            else:
+                playback.notes.append(f"There is no {signal.upper()}, so the Shimmer3's {effect}.")
         self._settings: dict[int, int] = {
             Command.SET_DIVIDER: 256,
             Command.SET_SENSORS: int.from_bytes(protocol.GSR_AND_PPG, "little"),
@@ -88,6 +101,38 @@ class ShimmerEmulator(EmulatedDevice):
             return self._model.version >= (0, 11, 0)
         return opcode in Command.__members__.values()
 
+    def inputs(self, now_s: float, rate_hz: float) -> Inputs:
+        """PPG in mV and skin conductance in µS."""
+        for first, n_rows in self._playback.spans(now_s, rate_hz):
+            rows = np.full((n_rows, 2), ABSENT)
+            for column, signal in enumerate(("ppg", "eda")):
+                if signal in self._playback.tapes:
+                    rows[:, column] = self._playback.tapes[signal].read(first, n_rows, rate_hz)[
+                        :, 0
+                    ]
+            rows[:, 0] = rows[:, 0] * self._pulse_gain + self._pulse_shift_mv
+            yield from or_lost(rows, np.isnan(rows).any(axis=1) | ~np.isfinite(rows).any(axis=1))
+
+    def _fit_pulse(self) -> tuple[float, float]:
+        """The gain and shift that put another device's pulse where a Shimmer's would be."""
+        track = self._playback.tracks.get("ppg")
+        if track is None or track.stream.rails == units.PPG_RAILS_MV:
+            return 1.0, 0.0
+        opening = Tape(track, loop=False).read(
+            round(track.start_s * track.stream.rate_hz),
+            round(_PULSE_SURVEY_S * track.stream.rate_hz),
+            track.stream.rate_hz,
+        )[:, 0]
+        opening = opening[np.isfinite(opening)]
+        # Percentiles, so that a knock on the sensor does not flatten every beat.
+        low, level, high = np.percentile(opening, [2, 50, 98]) if len(opening) else (0, 0, 0)
+        gain = float(_PULSE_SPAN_MV / (high - low)) if high > low else 1.0
+        self._playback.notes.append(
+            f"The pulse is not a Shimmer's: rescaled by {gain:.3g} and centred on "
+            f"{_PULSE_LEVEL_MV:g} mV."
+        )
+        return gain, _PULSE_LEVEL_MV - gain * float(level)
+
     def _command_size(self, pending: bytes) -> int:
         return 1 + _ARGUMENT_SIZES.get(pending[0], 0) if self._knows(pending[0]) else 1
 
@@ -110,7 +155,7 @@ class ShimmerEmulator(EmulatedDevice):
                 return b""
         restarts = self.is_streaming and opcode in _SETTING_SIZES
         if restarts or (opcode == Command.START and not self.is_streaming):
-            self._stream(self._playback.shimmer(now_s, self._rate_hz), now_s)
+            self._stream(self.inputs(now_s, self._rate_hz), now_s)
         return self._sealed(protocol.ACK + self._answer(opcode))
 
     def _answer(self, opcode: int) -> bytes:
@@ -182,7 +227,7 @@ class ShimmerEmulator(EmulatedDevice):
         if not self._settings[Command.SET_POWER]:
             ppg_mv = 0.0
         elif ppg_mv == ABSENT:
-            ppg_mv = PULSE_LEVEL_MV
+            ppg_mv = _PULSE_LEVEL_MV
         counts = {
             protocol.PPG_CHANNEL: round(min(max(ppg_mv / units.MV_PER_COUNT, 0), units.MAX_COUNT)),
             protocol.GSR_CHANNEL: self._amplifier.sample(eda_us),
