@@ -6,7 +6,7 @@ from pathlib import Path
 from edge.cli.run import engine_for
 from edge.common.errors import AffectdError
 from edge.config.loading import load_config
-from edge.wire.client import ClientFactory
+from edge.wire.mqtt import ClientFactory
 
 try:
     config = load_config(Path(sys.argv[1]))

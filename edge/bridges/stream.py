@@ -11,13 +11,13 @@ from pydantic import ValidationError
 from edge.bridges.motion import RELAX_S, Cue, Frame, Motion
 from edge.bridges.renderer import Renderer
 from edge.config.settings import Config
-from edge.wire.client import Subscriber, host_of
+from edge.wire.client import TIMEOUTS_S, DaemonClient
+from edge.wire.mqtt import host_of
 
 log = logging.getLogger(__name__)
 
 Encode = Callable[[Frame, float], list[bytes]]
 
-_PATIENCE_S = 3.0
 _LAST_FRAMES = 3  # UDP may lose one, and the renderer keeps the last face that it got.
 
 
@@ -35,11 +35,11 @@ class Stream:
     def run(self, seconds: float | None) -> None:
         if seconds is not None:
             self._end_s = min(self._end_s, seconds)
-        with Subscriber(self._config, "status", "expression", lasting=True) as daemon:
+        with DaemonClient(self._config, "status", "expression", lasting=True) as daemon:
             while (time_s := self._next_frame()) < self._end_s:
                 self._watch(daemon, time_s)
-                while received := daemon.receive(0):
-                    self._hear(*received, time_s)
+                for topic, payload in daemon.messages(0):
+                    self._hear(topic, payload, time_s)
                 self._send(self._motion.frame(time_s), time_s)
             self._motion.relax(time_s)
             relaxed_s = time_s + RELAX_S
@@ -59,7 +59,7 @@ class Stream:
         for datagram in self._encode(frame, time_s):
             self._renderer.send(datagram)
 
-    def _watch(self, daemon: Subscriber, time_s: float) -> None:
+    def _watch(self, daemon: DaemonClient, time_s: float) -> None:
         mqtt, prefix = self._config.mqtt, self._config.topic_prefix
         broker = f"the broker at {host_of(mqtt)}:{mqtt.port}"
         if not daemon.is_connected:
@@ -70,7 +70,7 @@ class Stream:
             return
         self._say("broker", f"Connected to {broker}, following {prefix}.")
         self._connected_s = min(self._connected_s, time_s)
-        if "daemon" not in self._said and time_s > self._connected_s + _PATIENCE_S:
+        if "daemon" not in self._said and time_s > self._connected_s + TIMEOUTS_S["health"]:
             self._say(
                 "daemon",
                 f"No daemon is under {prefix} yet. Start it, or give the bridge the same --config "

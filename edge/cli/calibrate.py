@@ -19,12 +19,10 @@ from edge.common.terminal import printable
 from edge.common.toml_file import read_toml, suggest
 from edge.config.loading import load_config
 from edge.wire.calibration_text import describe
-from edge.wire.client import Subscriber
+from edge.wire.client import DaemonClient, NoAnswer
 
 LEAST_A_STATE = 3
 _SETTLING_S = 5.0
-_FIT_S = 130.0
-_SILENCE_S = 10.0
 _QUESTIONS: dict[Axis, str] = {
     "arousal": "How stirred up were you? 1 very calm ... 5 very stirred",
     "valence": "How pleasant was it?     1 very unpleasant ... 5 very pleasant",
@@ -64,8 +62,7 @@ def run(args: argparse.Namespace) -> int:
     config = load_config(args.config)
     prompts = _choose(_read_prompts(args.prompts), args.per_state)
     ctl = shlex.join(["affectd", "ctl", *(["--config", str(args.config)] if args.config else [])])
-    with Subscriber(config, "info", "health", "reply/+") as client:
-        daemon = _Daemon(client, config.topic_prefix)
+    with DaemonClient(config, "info", "health", "reply/+") as daemon:
         info = daemon.wait("info")
         least_s = info["window_s"] + info["hop_s"]
         prompt_s = args.prompt_s or least_s + _SETTLING_S
@@ -81,11 +78,13 @@ def run(args: argparse.Namespace) -> int:
             _take_baseline(daemon)
             _run_prompts(daemon, prompts, prompt_s, args)
         except KeyboardInterrupt:
-            daemon.ask("topic", topic=None)
+            daemon.call("topic", topic=None)
             print(f"\nStopped; the bundle is unchanged. To fit the ratings so far: {ctl} calibrate")
             raise
+        except NoAnswer as error:
+            raise AffectdError(f"{error} To fit the ratings so far: {ctl} calibrate") from None
         print("\nFitting.", flush=True)
-        result = daemon.ask("calibrate", _FIT_S, force=args.force, save=args.save)["calibration"]
+        result = daemon.call("calibrate", force=args.force, save=args.save)["calibration"]
     print("\n".join(describe(axis, result[axis]) for axis in AXES))
     if not result["bundle"]:
         print(f"The bundle is unchanged. To use it anyway: {ctl} calibrate force=true")
@@ -120,31 +119,6 @@ def _choose(prompts: dict[State, list[str]], per_state: int) -> list[tuple[State
     return random.sample(chosen, len(chosen))
 
 
-class _Daemon:
-    def __init__(self, client: Subscriber, prefix: str) -> None:
-        self._client, self._prefix = client, prefix
-
-    def wait(self, topic: str) -> dict[str, Any]:
-        deadline_s = time.monotonic() + _SILENCE_S
-        while received := self._client.receive(deadline_s - time.monotonic()):
-            if received[0] == topic:
-                return received[1]
-        raise self._absence()
-
-    def ask(self, verb: str, timeout_s: float = _SILENCE_S, **fields: object) -> dict[str, Any]:
-        if (reply := self._client.ask(verb, fields, timeout_s)) is None:
-            raise self._absence()
-        if not reply["ok"]:
-            raise AffectdError(reply["error"])
-        return reply
-
-    def _absence(self) -> AffectdError:
-        return AffectdError(
-            f"No daemon answers under {self._prefix}. Check that it is running, and give calibrate "
-            "the same --config. It keeps the ratings so far, which affectd ctl calibrate can fit."
-        )
-
-
 def _faults(health: dict[str, Any]) -> str:
     """The signals that are configured and unusable."""
     return ", ".join(
@@ -156,13 +130,13 @@ def _faults(health: dict[str, Any]) -> str:
     )
 
 
-def _take_baseline(daemon: _Daemon) -> None:
+def _take_baseline(daemon: DaemonClient) -> None:
     if all(d["state"] == "not_configured" for d in daemon.wait("health")["devices"].values()):
         raise AffectdError(
             "The daemon has no device. Set eeg.port or shimmer.port, and restart it."
         )
     print("Baseline: sit still and breathe normally, with your eyes open.", flush=True)
-    daemon.ask("baseline")
+    daemon.call("baseline")
     shown = None
     while (health := daemon.wait("health"))["baseline"]["collecting"]:
         left_s, faults = health["baseline"]["remaining_s"], _faults(health)
@@ -177,7 +151,10 @@ def _take_baseline(daemon: _Daemon) -> None:
 
 
 def _run_prompts(
-    daemon: _Daemon, prompts: list[tuple[State, str]], prompt_s: float, args: argparse.Namespace
+    daemon: DaemonClient,
+    prompts: list[tuple[State, str]],
+    prompt_s: float,
+    args: argparse.Namespace,
 ) -> None:
     for number, (state, text) in enumerate(prompts, start=1):
         print(f"\nPrompt {number} of {len(prompts)}: {printable(text)}", flush=True)
@@ -186,16 +163,16 @@ def _run_prompts(
 
 
 def _run_prompt(
-    daemon: _Daemon, topic: str, state: State, prompt_s: float, args: argparse.Namespace
+    daemon: DaemonClient, topic: str, state: State, prompt_s: float, args: argparse.Namespace
 ) -> None:
-    daemon.ask("topic", topic=topic)
+    daemon.call("topic", topic=topic)
     began_s = time.monotonic()
     print(f"  Stay with it for {prompt_s:g} s, and keep still.", flush=True)
     faults = ""
     while time.monotonic() < began_s + prompt_s:
         faults = _faults(daemon.wait("health"))
     ended_s = time.monotonic()
-    daemon.ask("topic", topic=None)
+    daemon.call("topic", topic=None)
     if faults:
         print(f"  Unusable during this prompt: {faults}. Check the sensors.")
     if args.assume_ratings:
@@ -205,7 +182,7 @@ def _run_prompt(
         print("\a", end="")  # Their eyes may be closed.
         ratings = {axis: _ask_rating(question) for axis, question in _QUESTIONS.items()}
     now_s = time.monotonic()
-    daemon.ask("rating", since_s=now_s - began_s, until_s=now_s - ended_s, **ratings)
+    daemon.call("rating", since_s=now_s - began_s, until_s=now_s - ended_s, **ratings)
 
 
 def _ask_rating(question: str) -> int:

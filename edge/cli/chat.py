@@ -26,13 +26,9 @@ from edge.common.terminal import printable
 from edge.common.toml_file import suggest
 from edge.config.loading import load_config
 from edge.config.settings import Config
-from edge.wire.client import Subscriber
+from edge.wire.client import TIMEOUTS_S, DaemonClient
 
 log = logging.getLogger(__name__)
-
-_RETAINED_S = 1.0
-_START_S = 10.0
-_REPLY_S = 5.0
 
 Response = Mapping[str, Any]
 
@@ -101,68 +97,51 @@ class _Alone:
 
 class _Remote:
     def __init__(self, config: Config, stack: contextlib.ExitStack, *, may_start: bool) -> None:
-        self._config, self._stack = config, stack
-        topics = self._join(_RETAINED_S) if self._has_broker() or not may_start else None
-        if topics is None and may_start:
-            self._start_daemon()
-            topics = self._join(_START_S)
-        if topics is None:
-            raise self._absence()
-        self.topics = topics
+        if may_start and not _is_running(config):
+            _start_daemon(config, stack)
+        wanted = ("status", "info", "response", "reply/turn_end", "reply/topic")
+        daemon = self._daemon = stack.enter_context(DaemonClient(config, *wanted))
+        daemon.wait("status", TIMEOUTS_S["message" if may_start else "retained"], state="online")
+        self.topics = list((daemon.latest.get("info") or daemon.wait("info")).get("topics", ()))
         log.info("Talking through the daemon under %s. Ctrl-D leaves.", config.topic_prefix)
 
     def open(self, topic: str) -> Response:
-        return self._ask("topic", {"topic": topic})
+        return self._response("topic", topic=topic)
 
     def listen(self) -> None:
         """The turn is all the time spent reading the reply and typing the next."""
-        self._client.request("turn_start", {})
+        self._daemon.request("turn_start", {})
 
     def answer(self, text: str) -> Response:
-        return self._ask("turn_end", {"text": text})
+        return self._response("turn_end", text=text)
 
-    def _has_broker(self) -> bool:
-        with contextlib.suppress(AffectdError), Subscriber(self._config, "status"):
-            return True
-        return bool(self._config.mqtt.host)  # Joining then says what is wrong with it.
-
-    def _join(self, wait_s: float) -> list[str] | None:
-        """The topics of the daemon's script, if it is online."""
-        wanted = ("status", "info", "response", "reply/turn_end", "reply/topic")
-        self._client = self._stack.enter_context(Subscriber(self._config, *wanted))
-        heard: dict[str, dict[str, Any]] = {}
-        deadline_s = time.monotonic() + wait_s
-        while received := self._client.receive(deadline_s - time.monotonic()):
-            heard[received[0]] = received[1]
-            if "info" in heard and heard.get("status", {}).get("state") == "online":
-                return list(heard["info"].get("topics", ()))
-        return None
-
-    def _start_daemon(self) -> None:
-        from edge.cli.run import engine_for  # Late: a chat without sensors needs no kernels.
-        from edge.daemon.link import broker_if_needed
-        from edge.daemon.loop import Daemon
-
-        log.info("Starting the daemon. The body counts once its baseline has been taken.")
-        engine = engine_for(self._config)
-        daemon = Daemon(engine)
-        self._stack.enter_context(broker_if_needed(self._config))
-        engine.extractor.warm_up()
-        pool = self._stack.enter_context(concurrent.futures.ThreadPoolExecutor())
-        self._stack.callback(pool.submit(daemon.run).result)
-        self._stack.callback(daemon.stop)
-
-    def _ask(self, verb: str, fields: dict[str, Any]) -> Response:
-        reply = self._client.ask(verb, fields, _REPLY_S + self._config.llm.deadline_s)
-        if reply is None:
-            raise self._absence()
-        if "response" not in reply:
-            raise AffectdError(str(reply.get("error")))
-        response: Response = reply["response"]
+    def _response(self, verb: str, **fields: str) -> Response:
+        response: Response | None = self._daemon.call(verb, **fields).get("response")
+        if response is None:
+            raise AffectdError("No response came. Check that this account may read responses.")
         return response
 
-    def _absence(self) -> AffectdError:
-        return AffectdError(
-            f"No daemon answers under {self._config.topic_prefix}. Check that it is running, and "
-            "give chat the same --config."
-        )
+
+def _is_running(config: Config) -> bool:
+    try:
+        with DaemonClient(config, "status") as daemon:
+            return daemon.is_online()
+    except AffectdError:
+        if config.mqtt.host:
+            raise
+        return False  # The daemon will bring its broker.
+
+
+def _start_daemon(config: Config, stack: contextlib.ExitStack) -> None:
+    from edge.cli.run import engine_for  # Late: a chat without sensors needs no kernels.
+    from edge.daemon.link import broker_if_needed
+    from edge.daemon.loop import Daemon
+
+    log.info("Starting the daemon. The body counts once its baseline has been taken.")
+    engine = engine_for(config)
+    daemon = Daemon(engine)
+    stack.enter_context(broker_if_needed(config))
+    engine.extractor.warm_up()
+    pool = stack.enter_context(concurrent.futures.ThreadPoolExecutor())
+    stack.callback(pool.submit(daemon.run).result)
+    stack.callback(daemon.stop)

@@ -19,13 +19,10 @@ from edge.common.terminal import printable
 from edge.common.toml_file import suggest
 from edge.config.loading import load_config
 from edge.wire.calibration_text import describe
-from edge.wire.client import Subscriber
+from edge.wire.client import DaemonClient
 from edge.wire.requests import VERBS, BadRequest, Body, parse_request
 
 log = logging.getLogger(__name__)
-
-_REPLY_S = 5.0
-_SLOW_REPLY_S = {"calibrate": 130.0, "model_load": 30.0}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,16 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     fields = _checked(args.verb, args.fields)
-    config = load_config(args.config)
-    wait_s = _SLOW_REPLY_S.get(args.verb, _REPLY_S)
-    wait_s += config.llm.deadline_s if config.llm.url and args.verb == "turn_end" else 0
-    with Subscriber(config, f"reply/{args.verb}", "response") as daemon:
-        reply = daemon.ask(args.verb, fields, wait_s)
-    if reply is None:
-        raise AffectdError(
-            f"No daemon replied under {config.topic_prefix} within {wait_s:g} s. Check that it is "
-            "running, and give ctl the same --config or device_id."
-        )
+    with DaemonClient(load_config(args.config), f"reply/{args.verb}", "response") as daemon:
+        reply = daemon.ask(args.verb, fields)
     print(json.dumps(reply))
     if not reply.get("ok"):
         raise AffectdError(str(reply.get("error")))

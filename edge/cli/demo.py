@@ -8,7 +8,6 @@ import concurrent.futures
 import contextlib
 import logging
 import math
-import socket
 import subprocess
 import sys
 import tempfile
@@ -24,12 +23,14 @@ from edge.cli.demo_script import Script
 from edge.cli.options import add_seconds, on_termination
 from edge.cli.run import engine_for
 from edge.cli.view import Transcript
+from edge.common.ports import is_free, listen
 from edge.config.loading import load_config
 from edge.config.settings import Config
 from edge.console.server import ConsoleServer
 from edge.daemon.link import broker_if_needed
 from edge.daemon.loop import Daemon
-from edge.wire.client import Subscriber, host_of
+from edge.wire.client import DaemonClient
+from edge.wire.mqtt import host_of
 from firmware_bridge.emulation.participant import simulate
 from firmware_bridge.emulation.rig import Rig
 
@@ -56,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
         stack.enter_context(Rig(simulate(script.mood_at), folder))
         stack.enter_context(broker_if_needed(config))
         client = stack.enter_context(
-            Subscriber(config, "health", "affect", "expression", "response")
+            DaemonClient(config, "health", "affect", "expression", "response")
         )
         any_port = "port" not in config.console.model_fields_set
         console = stack.enter_context(ConsoleServer(config, any_port=any_port))
@@ -102,16 +103,15 @@ def _config(folder: Path) -> Config:
     config = load_config(defaults=_DEFAULTS, **fixed)
     if config.mqtt.host or "port" in config.mqtt.model_fields_set:
         return config
-    try:
-        probe = socket.create_server(("127.0.0.1", config.mqtt.port))
-    except OSError:  # Someone's Mosquitto is there, and is not ours to publish to.
-        probe = socket.create_server(("127.0.0.1", 0))
-    with probe:
+    if is_free("127.0.0.1", config.mqtt.port, "mqtt.port"):
+        return config
+    # Someone's Mosquitto is there, and is not ours to publish to.
+    with listen("127.0.0.1", 0, "mqtt.port") as probe:
         return load_config(defaults=_DEFAULTS, mqtt={"port": probe.getsockname()[1]}, **fixed)
 
 
 def _converse(
-    client: Subscriber,
+    client: DaemonClient,
     script: Script,
     seconds: float | None,
     has_stopped: Callable[[], bool],

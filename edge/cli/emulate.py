@@ -15,10 +15,10 @@ from pathlib import Path
 from edge.cli.options import add_config, add_seconds, between, on_termination
 from edge.cli.recording_options import add_recordings, read_tracks
 from edge.common.axes import STATES
-from edge.common.errors import AffectdError, InputError
+from edge.common.errors import InputError
 from edge.config.loading import load_config
 from edge.config.settings import Config
-from edge.wire.client import Subscriber
+from edge.wire.client import DaemonClient
 from firmware_bridge.emulation.faults import KINDS, parse_fault
 from firmware_bridge.emulation.participant import REST, Mood, simulate
 from firmware_bridge.emulation.rig import Rig
@@ -27,7 +27,7 @@ from firmware_bridge.sites import OPENBCI_ORDER, UNUSED
 log = logging.getLogger(__name__)
 
 _LEVELS = {"high": 0.7, "low": -0.7}
-_QUIET_S = 3.0
+_FOR_EVER_S = 1e9
 
 
 def _level(text: str) -> float:
@@ -39,21 +39,16 @@ class _Follower:
 
     def __init__(self, config: Config) -> None:
         self.mood: Mood | None = None
-        threading.Thread(target=self._listen, args=[config], daemon=True).start()
+        # The broker may start after us, or again. The connection ends with the process.
+        daemon = DaemonClient(config, "session", lasting=True).__enter__()
+        threading.Thread(target=self._listen, args=[daemon], daemon=True).start()
 
-    def _listen(self, config: Config) -> None:
-        while True:  # The broker may start after us, or again.
-            with (
-                contextlib.suppress(AffectdError),
-                Subscriber(config, "session", "health") as client,
-            ):
-                while received := client.receive(_QUIET_S):
-                    if received[0] == "session":
-                        words = str(received[1].get("topic")).split()
-                        named = (levels for levels, state in STATES.items() if state in words)
-                        moods = (Mood(*(_LEVELS[str(level)] for level in pair)) for pair in named)
-                        self.mood = next(moods, None)
-            time.sleep(0.5)
+    def _listen(self, daemon: DaemonClient) -> None:
+        for _, session in daemon.messages(_FOR_EVER_S):
+            words = str(session.get("topic")).split()
+            named = (levels for levels, state in STATES.items() if state in words)
+            moods = (Mood(*(_LEVELS[str(level)] for level in pair)) for pair in named)
+            self.mood = next(moods, None)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -119,4 +114,4 @@ def run(args: argparse.Namespace) -> None:
     with contextlib.suppress(KeyboardInterrupt), rig:
         for name, link in rig.links.items():
             print(f"{name} {link}", flush=True)
-        time.sleep(1e9 if args.seconds is None else args.seconds)
+        time.sleep(_FOR_EVER_S if args.seconds is None else args.seconds)

@@ -13,7 +13,6 @@ import ipaddress
 import re
 import secrets
 import time
-from collections import deque
 from collections.abc import Callable
 from typing import Literal
 
@@ -21,31 +20,16 @@ from websockets.datastructures import Headers
 
 from edge.common.folders import state_dir
 from edge.common.keys import made_once
+from edge.common.rate_limit import TokenBucket
 from edge.common.text_file import read_secret
 from edge.config.settings import Console
 
 Role = Literal["operator", "participant"]
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
-_GUESSES, _GUESSES_S = 10, 60.0
+_WRONG_GUESSES = (10, 1 / 60)  # At once, and then per second.
 _MOST_ADDRESSES = 1000
 _UNINVITED = "Open the newest address that the command has printed. Each works once."
-
-
-class Allowance:
-    """At most so many events in any span of so many seconds."""
-
-    def __init__(self, most: int, span_s: float) -> None:
-        self._times_s: deque[float] = deque(maxlen=most)
-        self._span_s = span_s
-
-    @property
-    def is_spent(self) -> bool:
-        is_full = len(self._times_s) == self._times_s.maxlen
-        return is_full and time.monotonic() - self._times_s[0] < self._span_s
-
-    def spend(self) -> None:
-        self._times_s.append(time.monotonic())
 
 
 class Guard:
@@ -60,7 +44,7 @@ class Guard:
         self.invitation = None if password else secrets.token_hex(12)
         self.on_invitation: Callable[[], None] = lambda: None
         self._keys = {"operator": password, "participant": self.participant_key}
-        self._guesses: dict[tuple[str, Role], Allowance] = {}
+        self._guesses: dict[tuple[str, Role], TokenBucket] = {}
 
     def refusal(self, headers: Headers, *, is_socket: bool) -> str | None:
         host = ",".join(headers.get_all("Host")).lower()
@@ -88,12 +72,12 @@ class Guard:
             return "Enter the password." if role == "operator" else "Use the link on the console."
         if len(self._guesses) > _MOST_ADDRESSES:
             del self._guesses[next(iter(self._guesses))]
-        guesses = self._guesses.setdefault((address, role), Allowance(_GUESSES, _GUESSES_S))
-        if guesses.is_spent:
+        guesses = self._guesses.setdefault((address, role), TokenBucket(*_WRONG_GUESSES))
+        if not guesses.has_one(time.monotonic()):
             return "Too many wrong tries. Wait a minute."
         if _is_same(key, wanted):
             return None
-        guesses.spend()
+        guesses.take(time.monotonic())
         return "Wrong password." if role == "operator" else "This link is not valid."
 
     def _is_ours(self, host: str) -> bool:

@@ -10,10 +10,10 @@ from edge.console.pages import Pages
 from edge.console.peer import Call, Peer
 from edge.console.relay import Relay
 from edge.study import views
-from edge.study.remote import Fields
 from edge.study.state import Stage, Study
 from edge.wire import requests
 from edge.wire.calibration_text import describe
+from edge.wire.client import Fields
 
 # All that a participant's page learns of the daemon. The rest would give away the condition.
 _FOR_PARTICIPANTS = {

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Awaitable, Callable
 
 from pydantic import BaseModel, ValidationError
@@ -11,11 +12,12 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
 from edge.common.errors import AffectdError
-from edge.console.guard import Allowance, Role
-from edge.study.remote import Fields
+from edge.common.rate_limit import TokenBucket
+from edge.console.guard import Role
+from edge.wire.client import Fields
 
 MOST_WAITING_BYTES = 4 * 2**20
-MOST_CALLS, CALLS_S = 100, 5.0
+MOST_CALLS, CALLS_PER_S = 100, 20.0
 
 
 class Call(BaseModel):
@@ -59,14 +61,13 @@ class Peer:
                 result = {"ok": False, "error": str(error)}
             self.send("result", result | {"n": call.n})
 
-        calls = Allowance(MOST_CALLS, CALLS_S)
+        calls = TokenBucket(MOST_CALLS, CALLS_PER_S)
         tasks = {asyncio.create_task(self._write())}
         try:
             async for message in self._connection:
-                if calls.is_spent:
+                if not calls.take(time.monotonic()):
                     await self._connection.close(CloseCode.POLICY_VIOLATION, "Too many messages.")
                     return
-                calls.spend()
                 tasks.add(task := asyncio.create_task(respond(Call.model_validate_json(message))))
                 task.add_done_callback(tasks.discard)
                 await asyncio.sleep(0)  # A call that came before the socket closed is still made.

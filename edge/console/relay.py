@@ -10,16 +10,13 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from edge.study.remote import Fields, Presence
+from edge.study.remote import Presence
 from edge.wire import messages
-from edge.wire.client import Subscriber
+from edge.wire.client import TIMEOUTS_S, DaemonClient, Fields
 
 log = logging.getLogger(__name__)
 
 TOPICS = [f"{topic}/+" if topic == "reply" else topic for topic in messages.BODIES]
-_SILENT_AFTER_S = 3.5
-_REPLY_S = 8.0
-_FIT_S = 130.0
 _HISTORY_S = 300.0
 _MOST_HISTORY = 1500
 _SHAPES: dict[str, TypeAdapter[Any]] = {
@@ -42,7 +39,7 @@ class Heard(NamedTuple):
 
 
 class Relay:
-    def __init__(self, client: Subscriber) -> None:
+    def __init__(self, client: DaemonClient) -> None:
         self.listeners: list[Callable[[str, Fields], None]] = []
         self._client = client
         self._latest: dict[str, Heard] = {}
@@ -72,7 +69,7 @@ class Relay:
         parts = [self.latest(topic) for topic in ("info", "session", "health")]
         if not health or any(not p or p["boot_id"] != status["boot_id"] for p in parts):
             return "starting"
-        return "silent" if time.monotonic() - health.at_s > _SILENT_AFTER_S else "online"
+        return "silent" if time.monotonic() - health.at_s > TIMEOUTS_S["health"] else "online"
 
     @property
     def problem(self) -> str | None:
@@ -96,7 +93,7 @@ class Relay:
         self._replies[fields["id"]] = reply
         self._client.request(verb, fields)
         try:
-            return await asyncio.wait_for(reply, _FIT_S if verb == "calibrate" else _REPLY_S)
+            return await asyncio.wait_for(reply, self._client.reply_timeout_s(verb))
         except TimeoutError:
             return {"ok": False, "error": "The daemon did not answer. It may not have acted."}
         finally:

@@ -3,7 +3,6 @@
 import asyncio
 import concurrent.futures
 import contextlib
-import errno
 import ipaddress
 import logging
 import socket
@@ -18,7 +17,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 from websockets.protocol import State
 
-from edge.common.errors import AffectdError
+from edge.common.ports import is_free, listen
 from edge.config.settings import Config, Console
 from edge.console.guard import Guard, Role
 from edge.console.https import https_context
@@ -26,10 +25,9 @@ from edge.console.hub import Hub
 from edge.console.pages import Pages, plain
 from edge.console.peer import Peer
 from edge.console.relay import TOPICS, Relay
-from edge.study.remote import Fields
 from edge.study.runner import Runner
 from edge.study.state import Study
-from edge.wire.client import Subscriber
+from edge.wire.client import DaemonClient, Fields
 
 MOST_MESSAGE_BYTES = 32_768
 MOST_PAGES = 16
@@ -88,7 +86,7 @@ class ConsoleServer:
             host = socket.gethostname() if bind.is_unspecified else host
             self.address = f"{self._guard.scheme}://{host}:{sock.getsockname()[1]}"
             self.avatar_address = self.address + self._avatar_path
-            relay = Relay(stack.enter_context(Subscriber(self._config, *TOPICS, lasting=True)))
+            relay = Relay(stack.enter_context(DaemonClient(self._config, *TOPICS, lasting=True)))
             thread = threading.Thread(target=self._run, args=[sock, relay], name="console")
             thread.start()
             stack.callback(thread.join)
@@ -173,20 +171,8 @@ class ConsoleServer:
 
 
 def _listen(console: Console, any_port: bool) -> socket.socket:
-    family = socket.AF_INET6 if ":" in console.bind else socket.AF_INET
-    try:
-        sock = socket.create_server((console.bind, console.port), family=family)
-    except OSError as error:
-        if error.errno != errno.EADDRINUSE:
-            raise AffectdError(
-                f"Cannot listen on {console.bind}:{console.port}: {error.strerror}. Change "
-                "console.bind or console.port."
-            ) from None
-        if not any_port:
-            raise AffectdError(
-                f"Port {console.port} is in use, perhaps by another console or study, which serve "
-                "the same pages. Stop that one, or change console.port."
-            ) from None
-        sock = socket.create_server((console.bind, 0), family=family)
-    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
-    return sock
+    port = (
+        0 if any_port and not is_free(console.bind, console.port, "console.port") else console.port
+    )
+    advice = "If that is another console or study, which serve the same pages, stop it"
+    return listen(console.bind, port, "console.port", advice)

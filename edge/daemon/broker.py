@@ -2,7 +2,7 @@
 
 import asyncio
 import concurrent.futures
-import errno
+import contextlib
 import hmac
 import logging
 import socket
@@ -10,7 +10,6 @@ import ssl
 import threading
 import time
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, Self
 
 import websockets
@@ -25,17 +24,22 @@ from amqtt.broker import Broker
 from amqtt.contexts import BrokerConfig, ListenerConfig, ListenerType
 from amqtt.plugins.base import BaseAuthPlugin
 from amqtt.session import Session
+from paho.mqtt.client import topic_matches_sub
 
-from edge.common.errors import AffectdError
 from edge.common.keys import OwnCertificate
+from edge.common.ports import listen
+from edge.common.rate_limit import TokenBucket
 from edge.config.settings import Mqtt
-from edge.daemon.gate import Bucket
-from edge.wire.client import password_of
+from edge.wire.mqtt import password_of
 
 log = logging.getLogger(__name__)
 
 _REQUESTS = (100.0, 150.0)
 """From one client: at once, and then per second."""
+_SUBSCRIPTION_REFUSED = 0x80
+_IF_IN_USE = (
+    'If that is Mosquitto or another affectd, set mqtt.host = "127.0.0.1" to use it'
+)
 
 
 class OneAccount(BaseAuthPlugin):  # type: ignore[misc]
@@ -47,10 +51,10 @@ class OneAccount(BaseAuthPlugin):  # type: ignore[misc]
         password: str | None = field(default=None, repr=False)
 
     async def authenticate(self, *, session: Session) -> bool:
-        password = self._get_config_option("password")
-        return password is None or (
-            session.username == self._get_config_option("username")
-            and hmac.compare_digest((session.password or "").encode(), password.encode())
+        account = self.config
+        return account.password is None or (
+            session.username == account.username
+            and hmac.compare_digest((session.password or "").encode(), account.password.encode())
         )
 
 
@@ -61,7 +65,7 @@ class _PacedReader(ReaderAdapter):  # type: ignore[misc]
     """
 
     def __init__(self, reader: ReaderAdapter) -> None:
-        self._reader, self._allowance = reader, Bucket(*_REQUESTS)
+        self._reader, self._allowance = reader, TokenBucket(*_REQUESTS)
 
     async def read(self, n: int = -1) -> bytes:
         data: bytes = await self._reader.read(n)
@@ -75,40 +79,49 @@ class _PacedReader(ReaderAdapter):  # type: ignore[misc]
 
 
 class _Broker(Broker):  # type: ignore[misc]
-    """Serves sockets that were opened beforehand, so that a port in use is reported plainly."""
+    """Opens no port: it is handed its connections.
 
-    sockets: dict[str, socket.socket]
-    tls: ssl.SSLContext | None
-    origins: Any
+    It keeps the retained messages itself, as amqtt would send a newcomer all that anyone has
+    subscribed to.
+    """
 
-    async def stream_connected(self, reader: Any, writer: Any, listener_name: str) -> None:
+    def __init__(self, username: str | None, password: str | None) -> None:
+        account = {"username": username, "password": password}
+        listeners = {"default": ListenerConfig(ListenerType.EXTERNAL)}
+        plugins = {f"{__name__}.{OneAccount.__name__}": account}
+        super().__init__(BrokerConfig(listeners=listeners, plugins=plugins))
+        self._kept: dict[str, tuple[bytes, int]] = {}
+        self._deliveries: set[asyncio.Future[Any]] = set()
+
+    async def serve_tcp(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         paced = _PacedReader(StreamReaderAdapter(reader))
-        await self.external_connected(paced, StreamWriterAdapter(writer), listener_name)
+        await self.external_connected(paced, StreamWriterAdapter(writer), "default")
 
-    async def ws_connected(self, websocket: Any, listener_name: str) -> None:
+    async def serve_websocket(self, websocket: websockets.ServerConnection) -> None:
         paced = _PacedReader(WebSocketsReader(websocket))
-        await self.external_connected(paced, WebSocketsWriter(websocket), listener_name)
+        await self.external_connected(paced, WebSocketsWriter(websocket), "default")
 
-    async def _publish_retained_messages_for_subscription(
-        self, subscription: tuple[str, int], session: Session
+    async def retain_message(
+        self, _source: Session | None, topic: str, data: bytes, qos: int | None = None
     ) -> None:
-        """amqtt would send a newcomer the retained messages that anyone has subscribed to."""
-        subscribers = self._subscriptions.get(subscription[0], ())
-        if any(its.client_id == session.client_id for its, _ in subscribers):
-            await super()._publish_retained_messages_for_subscription(subscription, session)
+        if data:
+            self._kept[topic] = (data, qos or 0)
+        else:
+            self._kept.pop(topic, None)
 
-    async def _create_server_instance(self, listener_name: str, *_: Any) -> Any:
-        sock = self.sockets[listener_name]
-        if listener_name == "default":
-            serve = partial(self.stream_connected, listener_name=listener_name)
-            return await asyncio.start_server(serve, sock=sock, ssl=self.tls)
-        return await websockets.serve(
-            partial(self.ws_connected, listener_name=listener_name),
-            sock=sock,
-            ssl=self.tls,
-            origins=self.origins,
-            subprotocols=[websockets.Subprotocol("mqtt")],
-        )
+    async def add_subscription(self, subscription: tuple[str, int], session: Session) -> int:
+        granted_qos: int = await super().add_subscription(subscription, session)
+        if granted_qos != _SUBSCRIPTION_REFUSED:
+            _, handler = self.sessions[session.client_id]
+            sends = [
+                handler.mqtt_publish(topic, data, min(qos, granted_qos), retain=True)
+                for topic, (data, qos) in self._kept.items()
+                if topic_matches_sub(subscription[0], topic)
+            ]
+            # Not awaited, so that they follow the acknowledgement of the subscription.
+            self._deliveries.add(delivery := asyncio.gather(*sends, return_exceptions=True))
+            delivery.add_done_callback(self._deliveries.discard)
+        return granted_qos
 
 
 class EmbeddedBroker:
@@ -120,16 +133,13 @@ class EmbeddedBroker:
     def __enter__(self) -> Self:
         for name in ("amqtt", "transitions", "websockets", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL)  # They log whole sessions.
-        password = password_of(self._mqtt)
+        mqtt, password = self._mqtt, password_of(self._mqtt)
         tls = self._tls()  # First, so that whoever finds the port open finds the certificate.
-        sockets = {"default": self._listen(self._mqtt.port, "mqtt.port")}
-        if self._mqtt.ws_port:
-            sockets["ws"] = self._listen(self._mqtt.ws_port, "mqtt.ws_port")
+        tcp = listen(mqtt.bind, mqtt.port, "mqtt.port", _IF_IN_USE)
+        ws = listen(mqtt.bind, mqtt.ws_port, "mqtt.ws_port", _IF_IN_USE) if mqtt.ws_port else None
+        serving = self._serve(tcp, ws, password, tls)
         self._thread = threading.Thread(
-            target=asyncio.run,
-            args=[self._serve(sockets, password, tls)],
-            name="broker",
-            daemon=True,
+            target=asyncio.run, args=[serving], name="broker", daemon=True
         )
         self._thread.start()
         self._started.result()
@@ -139,47 +149,35 @@ class EmbeddedBroker:
         self._stop.set_result(None)
         self._thread.join(0.3)
 
-    def _listen(self, port: int, key: str) -> socket.socket:
-        bind = self._mqtt.bind
-        family = socket.AF_INET6 if ":" in bind else socket.AF_INET
-        try:
-            sock = socket.create_server((bind, port), family=family)
-        except OSError as error:
-            if error.errno == errno.EADDRINUSE:
-                raise AffectdError(
-                    f"Port {port} is in use, perhaps by Mosquitto or another affectd. To use the "
-                    f'broker that is there, set mqtt.host = "127.0.0.1"; otherwise change {key}.'
-                ) from None
-            raise AffectdError(
-                f"Cannot listen on {bind}:{port}: {error.strerror}. Change mqtt.bind or {key}."
-            ) from None
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
-        return sock
-
     async def _serve(
-        self, sockets: dict[str, socket.socket], password: str | None, tls: ssl.SSLContext | None
+        self,
+        tcp: socket.socket,
+        ws: socket.socket | None,
+        password: str | None,
+        tls: ssl.SSLContext | None,
     ) -> None:
-        try:
-            kinds = {"default": ListenerType.TCP, "ws": ListenerType.WS}
-            account = {"username": self._mqtt.username, "password": password}
-            broker = _Broker(
-                BrokerConfig(
-                    listeners={name: ListenerConfig(kinds[name]) for name in sockets},
-                    plugins={f"{__name__}.{OneAccount.__name__}": account},
-                )
-            )
-            broker.sockets, broker.tls = sockets, tls
-            # Any site that is open in a browser may connect to a WebSocket on loopback. Without a
-            # password, only programs (which send no origin) and the listed pages are let in.
-            broker.origins = None if password else [None, *self._mqtt.ws_origins]
-            await broker.start()
-        except Exception as error:  # noqa: BLE001 - raised again in the thread that waits.
-            self._started.set_exception(error)
-            return
-        self._started.set_result(None)
-        await asyncio.wrap_future(self._stop)
-        await asyncio.sleep(0.05)  # For the daemon's last message to reach the subscribers.
-        await broker.shutdown()
+        # Any site that is open in a browser may connect to a WebSocket on loopback. Without a
+        # password, only programs (which send no origin) and the listed pages are let in.
+        origins = None if password else [None, *map(websockets.Origin, self._mqtt.ws_origins)]
+        async with contextlib.AsyncExitStack() as servers:
+            try:
+                broker = _Broker(self._mqtt.username, password)
+                await broker.start()
+                server = await asyncio.start_server(broker.serve_tcp, sock=tcp, ssl=tls)
+                await servers.enter_async_context(server)
+                if ws:
+                    mqtt = [websockets.Subprotocol("mqtt")]
+                    ws_server = websockets.serve(
+                        broker.serve_websocket, sock=ws, ssl=tls, origins=origins, subprotocols=mqtt
+                    )
+                    await servers.enter_async_context(ws_server)
+            except Exception as error:  # noqa: BLE001 - raised again in the thread that waits.
+                self._started.set_exception(error)
+                return
+            self._started.set_result(None)
+            await asyncio.wrap_future(self._stop)
+            await asyncio.sleep(0.05)  # For the daemon's last message to reach the subscribers.
+            await broker.shutdown()
 
     def _tls(self) -> ssl.SSLContext | None:
         if not self._mqtt.uses_tls:

@@ -23,7 +23,7 @@ from edge.engine.events import Resumed
 from edge.engine.jobs import JobDone
 from edge.engine.snapshot import Snapshot
 from edge.sessions.layout import Row, from_row, to_row
-from edge.wire.client import host_of
+from edge.wire.mqtt import host_of
 
 log = logging.getLogger(__name__)
 

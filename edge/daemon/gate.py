@@ -2,6 +2,7 @@
 
 from collections import Counter, OrderedDict
 
+from edge.common.rate_limit import TokenBucket
 from edge.wire import requests
 from edge.wire.requests import BadRequest, Body
 
@@ -14,31 +15,13 @@ MOST_WAITING = 1000
 """Of one verb, on a computer too slow for the rate."""
 
 
-class Bucket:
-    def __init__(self, at_once: float, per_s: float) -> None:
-        self.per_s = per_s
-        self._most = self._tokens = at_once
-        self._filled_s = 0.0
-
-    def has_one(self, now_s: float) -> bool:
-        self._tokens = min(self._most, self._tokens + (now_s - self._filled_s) * self.per_s)
-        self._filled_s = now_s
-        return self._tokens >= 1
-
-    def take(self, now_s: float) -> bool:
-        if not self.has_one(now_s):
-            return False
-        self._tokens -= 1
-        return True
-
-
 class Gate:
     def __init__(self) -> None:
         self._buckets = {
-            verb: Bucket(*(_SESSION_ALLOWANCE if verb.startswith("session_") else _ALLOWANCE))
+            verb: TokenBucket(*(_SESSION_ALLOWANCE if verb.startswith("session_") else _ALLOWANCE))
             for verb in requests.VERBS
         }
-        self._refusals = Bucket(*_REFUSALS)
+        self._refusals = TokenBucket(*_REFUSALS)
         self._seen: OrderedDict[tuple[str, str | int], None] = OrderedDict()
         # Two counts, as each is kept by one thread.
         self._admitted, self._served = Counter[str](), Counter[str]()

@@ -16,16 +16,15 @@ from paho.mqtt.client import Client, MQTTMessage
 from edge.common.errors import AffectdError
 from edge.config.settings import Config
 from edge.daemon.outbox import Outbox
-from edge.wire.client import KEEPALIVE_S, ClientFactory, Subscriber
+from edge.wire.client import TIMEOUTS_S, DaemonClient
 from edge.wire.messages import RETAINED, Message, Status, enveloped, explanation, unexplained
+from edge.wire.mqtt import KEEPALIVE_S, ClientFactory
 
 log = logging.getLogger(__name__)
 
 _RETRY_S = 0.5
 _CONNECT_S = 1.0
 _GOODBYE_S = 0.4
-_RETAINED_S = 0.3
-_HEALTH_S = 2.5
 TWIN = "Another daemon publishes under {}. Stop it, or give each its own device_id."
 
 
@@ -41,15 +40,8 @@ def broker_if_needed(config: Config) -> contextlib.AbstractContextManager[object
 
 
 def _has_twin(config: Config) -> bool:
-    """A retained `online` may be a dead daemon's, so only its health counts."""
-    with contextlib.suppress(AffectdError), Subscriber(config, "status", "health") as client:
-        deadline_s = time.monotonic() + _RETAINED_S
-        while received := client.receive(deadline_s - time.monotonic()):
-            if received[0] == "health":
-                return True
-            if received[1].get("state") != "online":
-                break
-            deadline_s = time.monotonic() + _HEALTH_S
+    with contextlib.suppress(AffectdError), DaemonClient(config, "status", "health") as other:
+        return other.is_online() and bool(other.wait("health", TIMEOUTS_S["health"]))
     return False
 
 

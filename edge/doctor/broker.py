@@ -1,15 +1,11 @@
 """The broker, and whether a daemon is already there. Nothing is published."""
 
-import errno
-import socket
-import time
-
 from edge.common.errors import AffectdError
+from edge.common.ports import is_free
 from edge.config.settings import Config, Mqtt
 from edge.doctor.finding import Outcome
-from edge.wire.client import ClientFactory, Subscriber, host_of
-
-_RETAINED_S = 1.0
+from edge.wire.client import DaemonClient
+from edge.wire.mqtt import ClientFactory, host_of
 
 
 class BrokerCheck:
@@ -28,8 +24,8 @@ class BrokerCheck:
         return "ok", f"{mqtt.host}:{mqtt.port} accepts {who}{_over(mqtt)}."
 
     def _embedded(self, mqtt: Mqtt) -> Outcome:
-        if _is_free(mqtt.bind, mqtt.port, "mqtt.port"):
-            if mqtt.ws_port and not _is_free(mqtt.bind, mqtt.ws_port, "mqtt.ws_port"):
+        if is_free(mqtt.bind, mqtt.port, "mqtt.port"):
+            if mqtt.ws_port and not is_free(mqtt.bind, mqtt.ws_port, "mqtt.ws_port"):
                 return "fault", f"Port {mqtt.ws_port} is in use. Change mqtt.ws_port."
             return "ok", f"The embedded broker can listen on {mqtt.bind}:{mqtt.port}{_over(mqtt)}."
         try:
@@ -48,27 +44,6 @@ def _over(mqtt: Mqtt) -> str:
     return ", over TLS" if mqtt.uses_tls else ""
 
 
-def _is_free(address: str, port: int, key: str) -> bool:
-    family = socket.AF_INET6 if ":" in address else socket.AF_INET
-    with socket.socket(family) as probe:
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        try:
-            probe.bind((address, port))
-        except OSError as error:
-            if error.errno == errno.EADDRINUSE:
-                return False
-            raise AffectdError(
-                f"The embedded broker cannot use {address}:{port}: {error.strerror}. "
-                f"Change mqtt.bind or {key}."
-            ) from None
-    return True
-
-
 def _is_daemon_online(config: Config) -> bool:
-    with Subscriber(config, "status") as subscriber:
-        deadline_s = time.monotonic() + _RETAINED_S
-        # The embedded broker also sends what is retained under other clients' subscriptions.
-        while received := subscriber.receive(deadline_s - time.monotonic()):
-            if received[0] == "status":
-                return received[1].get("state") == "online"
-    return False
+    with DaemonClient(config, "status") as daemon:
+        return daemon.is_online()

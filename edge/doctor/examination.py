@@ -20,7 +20,7 @@ from edge.doctor.ports import check_ports
 from edge.doctor.report import Report
 from edge.doctor.sensors import Sensors
 from edge.dsp.jit import cache_dir
-from edge.wire.client import Subscriber
+from edge.wire.client import DaemonClient
 
 GUI_LIMIT_KOHM = 750.0
 """Where OpenBCI's GUI stops showing green. It suits dry electrodes."""
@@ -110,7 +110,7 @@ class Examination:
     def _open(self) -> Outcome:
         config, enter = self._config, self._cleanup.enter_context
         if self.has_daemon:
-            subscriber = enter(Subscriber(config, *overhear.TOPICS))
+            subscriber = enter(DaemonClient(config, *overhear.TOPICS))
             self._source = overhear.DaemonObserver(subscriber, wants_quality=self._wants_quality)
             return "ok", (
                 f"{config.device_id} is online and holds the ports, so what follows is from its "

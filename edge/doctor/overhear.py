@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from edge.doctor.observation import Observation
 from edge.dsp.reading import Reading
 from edge.wire import messages
-from edge.wire.client import Subscriber
+from edge.wire.client import DaemonClient
 from firmware_bridge.stream import SIGNALS, Device, DeviceState
 
 TOPICS = ("info", "health")
@@ -21,7 +21,7 @@ _UNHEARD = (
 
 
 class DaemonObserver:
-    def __init__(self, subscriber: Subscriber, *, wants_quality: bool) -> None:
+    def __init__(self, subscriber: DaemonClient, *, wants_quality: bool) -> None:
         self._subscriber, self._wants_quality = subscriber, wants_quality
         self._read_devices = TypeAdapter(messages.Devices).validate_python
         self._read_health = TypeAdapter(messages.DevicesHealth).validate_python

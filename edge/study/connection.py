@@ -5,7 +5,8 @@ import time
 from edge.common.errors import AffectdError
 from edge.study.progress import Record, Store
 from edge.study.protocol import Protocol, lacking
-from edge.study.remote import Fields, Remote
+from edge.study.remote import Remote
+from edge.wire.client import Fields
 from edge.wire.requests import ConditionName
 
 # The recorder syncs twice a second, and owns up to a stall after two.

@@ -4,7 +4,7 @@ from edge.common.axes import AXES
 from edge.study.order import Step
 from edge.study.progress import Progress, Record, new_id
 from edge.study.protocol import Form, Protocol
-from edge.study.remote import Fields
+from edge.wire.client import Fields
 from edge.wire.requests import Outcome
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from edge.common.errors import InputError
 from edge.common.folders import state_dir, write_privately
 from edge.common.text_file import read_text
-from edge.study.remote import Fields
+from edge.wire.client import Fields
 
 log = logging.getLogger(__name__)
 

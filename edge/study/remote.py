@@ -1,8 +1,9 @@
 """What a study needs of its connection to the daemon."""
 
-from typing import Any, Literal, Protocol
+from typing import Literal, Protocol
 
-Fields = dict[str, Any]
+from edge.wire.client import Fields
+
 Presence = Literal["online", "starting", "silent", "lost", "offline", "unknown", "no_broker"]
 
 

@@ -8,8 +8,9 @@ from collections.abc import Callable
 
 from edge.study.connection import DaemonConnection, Interrupted
 from edge.study.progress import Noticed
-from edge.study.remote import Fields, Remote
+from edge.study.remote import Remote
 from edge.study.state import Stage, Study
+from edge.wire.client import Fields
 
 log = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from edge.study.remote import Fields
 from edge.study.state import Study
+from edge.wire.client import Fields
 
 
 def for_operator(study: Study) -> Fields:

@@ -1,131 +1,48 @@
-"""An MQTT client that is set up from the config, for the daemon and for its clients alike."""
+"""The one client of a daemon: connecting, finding it, asking it and waiting for it."""
 
 import contextlib
 import json
 import logging
 import queue
 import secrets
-import socket
 import ssl
 import time
+from collections.abc import Iterator
 from typing import Any, Self
 
-from paho.mqtt.client import Client, MQTTMessage, MQTTv311
-from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.client import Client, MQTTMessage
 
-from edge.common.errors import AffectdError, InputError
-from edge.common.keys import OwnCertificate
-from edge.common.text_file import read_secret
-from edge.config.settings import Config, Mqtt
+from edge.common.errors import AffectdError
+from edge.config.settings import Config
 from edge.wire.messages import explained
+from edge.wire.mqtt import KEEPALIVE_S, ClientFactory
 
 log = logging.getLogger(__name__)
 
-KEEPALIVE_S = 5
-_CONNECT_S = 3.0
+Fields = dict[str, Any]
+
+TIMEOUTS_S = {
+    "connect": 3.0,
+    "retained": 1.0,  # What the broker holds, it sends as soon as we subscribe.
+    "health": 3.5,  # A running daemon sends it each second.
+    "message": 10.0,  # Enough for a daemon that is just starting.
+    "reply": 8.0,
+    "reply/model_load": 30.0,
+    "reply/calibrate": 130.0,
+}
+_BRING_A_RESPONSE = ("turn_end", "topic", "go_on")
 
 
-def host_of(mqtt: Mqtt) -> str:
-    """The outside broker, or the embedded one."""
-    return mqtt.host or {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(mqtt.bind, mqtt.bind)
-
-
-def password_of(mqtt: Mqtt) -> str | None:
-    return read_secret(mqtt.password, mqtt.password_file, "mqtt.password")
-
-
-class ClientFactory:
-    """Reads the password and the certificates once, so that a bad one stops the start."""
-
-    def __init__(self, mqtt: Mqtt) -> None:
-        self.host, self.port = host_of(mqtt), mqtt.port
-        self._is_embedded = mqtt.host is None
-        self._username, self._password = mqtt.username, password_of(mqtt)
-        self._tls = _tls_context(mqtt) if mqtt.uses_tls else None
-        self._trusts_own = not (mqtt.ca_file or mqtt.cert_file)
-
-    def __str__(self) -> str:
-        return f"{self.host}:{self.port}"
-
-    def make(self, client_id: str = "", *, reconnects: bool = False) -> Client:
-        client = Client(
-            CallbackAPIVersion.VERSION2,
-            client_id,
-            protocol=MQTTv311,
-            reconnect_on_failure=reconnects,
-        )
-        client.reconnect_delay_set(1, 1)
-        client.username_pw_set(self._username, self._password)
-        client.on_socket_open = _send_at_once
-        if self._tls:
-            client.tls_set_context(self._tls)
-            client.on_pre_connect = self._trust_own_broker
-        return client
-
-    def _trust_own_broker(self, *_: object) -> None:
-        """At each try, as the daemon may start, and make its certificate, after this client."""
-        if self._tls and self._trusts_own:
-            with contextlib.suppress(OSError):  # The handshake then says that it is not trusted.
-                self._tls.load_verify_locations(OwnCertificate("broker").path)
-
-    def explain(self, error: Exception) -> str:
-        """Why a connection failed, and what to do."""
-        if isinstance(error, ssl.SSLCertVerificationError):
-            return (
-                f"The certificate of the broker at {self} is not trusted ({error.verify_message}). "
-                "Set mqtt.ca_file to a copy of it (affectd run names its own as it starts) or of "
-                "its signer's, and check mqtt.host and this computer's date."
-            )
-        cause = getattr(error, "strerror", None) or str(error)
-        # A plain broker hangs up on a handshake, answers nonsense, or waits for more.
-        is_cut = isinstance(error, ssl.SSLError | ConnectionResetError) or "handshake" in cause
-        if self._tls and is_cut:
-            return (
-                f"The broker at {self} does not seem to speak TLS ({cause}). Set mqtt.port to its "
-                "TLS port; or set mqtt.tls = false, and the network can read everything."
-            )
-        if self._is_embedded:
-            return (
-                f"No broker answers at {self} ({cause}). Start affectd run, which serves it, with "
-                "the same settings; or set mqtt.host."
-            )
-        return (
-            f"No broker answers at {self} ({cause}). Start it, or check mqtt.host, mqtt.port and "
-            "mqtt.tls."
+class NoAnswer(AffectdError):
+    def __init__(self, prefix: str, timeout_s: float) -> None:
+        super().__init__(
+            f"No daemon answers under {prefix} within {timeout_s:g} s. Check that it is running, "
+            "and give this command the same --config or device_id."
         )
 
-    def explain_refusal(self, reason: object) -> str:
-        return f"The broker at {self} refused us ({reason}). Check mqtt.username and its password."
 
-
-def _send_at_once(_client: Client, _userdata: object, sock: Any) -> None:
-    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-
-
-def _tls_context(mqtt: Mqtt) -> ssl.SSLContext:
-    is_embedded = mqtt.host is None
-    try:
-        trusted = mqtt.ca_file or (mqtt.cert_file if is_embedded else None)
-        if is_embedded and not trusted:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # It trusts no authority.
-        else:
-            context = ssl.create_default_context(cafile=trusted)
-        if is_embedded or (trusted and not context.get_ca_certs()):
-            # One broker's own certificate identifies it at any address, which it need not name.
-            context.check_hostname = False
-            context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-        if mqtt.cert_file:
-            context.load_cert_chain(mqtt.cert_file, mqtt.key_file, password="")
-    except OSError as error:
-        raise InputError(
-            f"Cannot use mqtt.ca_file, cert_file or key_file ({error.strerror}). Each must be a "
-            "PEM file that this user may read, and the key must have no passphrase."
-        ) from None
-    return context
-
-
-class Subscriber:
-    """A client of one daemon. Topics are those below the daemon's prefix.
+class DaemonClient:
+    """Hears the topics that it is given, which are those below the daemon's prefix.
 
     A lasting one waits for a broker that is not there yet, and comes back after losing it.
     """
@@ -133,10 +50,12 @@ class Subscriber:
     def __init__(self, config: Config, *topics: str, lasting: bool = False) -> None:
         self.is_connected = False
         """True once it is subscribed."""
+        self.latest: dict[str, Fields] = {}
+        """By topic, the last payload that has been received."""
         if "response" in topics:
             topics = (*topics, "explanation")
-        self._explanation: dict[str, Any] = {}
         self._prefix, self._topics, self._is_lasting = config.topic_prefix, topics, lasting
+        self._wording_s = config.llm.deadline_s if config.llm.url else 0.0
         self._factory = ClientFactory(config.mqtt)
         self._client = self._factory.make(reconnects=lasting)
         self._inbox: queue.SimpleQueue[MQTTMessage] = queue.SimpleQueue()
@@ -162,7 +81,7 @@ class Subscriber:
         try:
             client.connect(self._factory.host, self._factory.port, KEEPALIVE_S)
             client.loop_start()
-            problem = outcome.get(timeout=_CONNECT_S)
+            problem = outcome.get(timeout=TIMEOUTS_S["connect"])
         except (OSError, UnicodeError) as error:
             problem = self._factory.explain(error)
             if self._is_lasting and not isinstance(error, ssl.SSLError | UnicodeError):
@@ -181,30 +100,53 @@ class Subscriber:
         self._client.disconnect()
         self._client.loop_stop()
 
-    def request(self, verb: str, fields: dict[str, Any]) -> None:
+    def is_online(self) -> bool:
+        """What its status says. That may be a dead daemon's: only health shows one to be alive."""
+        with contextlib.suppress(NoAnswer):
+            self.wait("status", TIMEOUTS_S["retained"])
+        return self.latest.get("status", {}).get("state") == "online"
+
+    def request(self, verb: str, fields: Fields) -> None:
         """Dropped while there is no broker: paho would deliver it late."""
         if self.is_connected:
             self._client.publish(f"{self._prefix}request/{verb}", json.dumps(fields), qos=1)
 
-    def ask(self, verb: str, fields: dict[str, Any], timeout_s: float) -> dict[str, Any] | None:
-        """The reply, or None after the time-out. Subscribe to it, and to any response wanted."""
+    def ask(self, verb: str, fields: Fields) -> Fields:
+        """The reply, with any response that it brought. Raises NoAnswer."""
         fields = {"id": secrets.token_hex(8), **fields}
         self.request(verb, fields)
-        deadline_s, brought = time.monotonic() + timeout_s, {}
-        while received := self.receive(deadline_s - time.monotonic()):
-            topic, payload = received
-            if topic == "response" and verb in (
-                "turn_end",
-                "topic",
-                "go_on",
-            ):  # It precedes its reply.
+        brought = {}
+        for topic, payload in self.messages(self.reply_timeout_s(verb)):
+            if topic == "response" and verb in _BRING_A_RESPONSE:  # It precedes its reply.
                 brought = {"response": payload}
             elif topic == f"reply/{verb}" and payload.get("id") == fields["id"]:
                 return payload | brought if payload.get("ok") else payload
-        return None
+        raise NoAnswer(self._prefix, self.reply_timeout_s(verb))
 
-    def receive(self, timeout_s: float) -> tuple[str, dict[str, Any]] | None:
-        """The next topic and payload, or None after the time-out. Skips what is not an object.
+    def call(self, verb: str, **fields: object) -> Fields:
+        """As `ask`, but a refusal is raised."""
+        if not (reply := self.ask(verb, fields)).get("ok"):
+            raise AffectdError(str(reply.get("error")))
+        return reply
+
+    def reply_timeout_s(self, verb: str) -> float:
+        timeout_s = TIMEOUTS_S.get(f"reply/{verb}", TIMEOUTS_S["reply"])
+        return timeout_s + (self._wording_s if verb == "turn_end" else 0.0)
+
+    def wait(
+        self, topic: str, timeout_s: float = TIMEOUTS_S["message"], **wanted: object
+    ) -> Fields:
+        """The next payload on the topic that has the wanted fields. Raises NoAnswer."""
+        for its_topic, payload in self.messages(timeout_s):
+            if its_topic == topic and wanted.items() <= payload.items():
+                return payload
+        raise NoAnswer(self._prefix, timeout_s)
+
+    def receive(self, timeout_s: float) -> tuple[str, Fields] | None:
+        return next(self.messages(timeout_s), None)
+
+    def messages(self, timeout_s: float) -> Iterator[tuple[str, Fields]]:
+        """Topics and payloads, until the time is up and none waits. Skips what is not an object.
 
         A response comes with its explanation put back, if this account may read that.
         """
@@ -214,16 +156,16 @@ class Subscriber:
                 message = self._inbox.get(timeout=max(0.0, deadline_s - time.monotonic()))
                 payload = json.loads(message.payload)
             except queue.Empty:
-                return None
+                return
             except (ValueError, RecursionError):
                 continue
             if not isinstance(payload, dict):
                 continue
             topic = message.topic.removeprefix(self._prefix)
-            if topic == "explanation":
-                self._explanation = payload
-                continue
             with contextlib.suppress(KeyError, TypeError):
-                if topic == "response" and payload["seq"] == self._explanation["seq"] + 1:
-                    payload = explained(payload, self._explanation)
-            return topic, payload
+                if topic == "response" and payload["seq"] == self.latest["explanation"]["seq"] + 1:
+                    payload = explained(payload, self.latest["explanation"])
+            if not topic.startswith("reply/"):  # Anyone can make up any number of those.
+                self.latest[topic] = payload
+            if topic != "explanation":
+                yield topic, payload

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import http.client
 import http.server
+import itertools
 import json
 import shutil
 import socket
@@ -159,7 +160,7 @@ def test_the_console_asks_for_its_password_over_https(browser, tmp_path):
         (["x" * (MOST_MESSAGE_BYTES + 1)], 1009),
         (["[" * 10_000], 1007),
         (['{"verb": "mark", "fields": 3}'], 1007),
-        (['{"verb": "floor"}'] * (MOST_CALLS + 1), 1008),
+        (itertools.repeat('{"verb": "floor"}', 100 * MOST_CALLS), 1008),
     ],
 )
 def test_a_page_that_sends_too_much_or_nonsense_is_closed_alone(messages, code):
@@ -168,8 +169,9 @@ def test_a_page_that_sends_too_much_or_nonsense_is_closed_alone(messages, code):
         Socket(server.operator_address, "operator") as operator,
         Socket(server.address, "participant") as page,
     ):
-        for message in messages:
-            page.connection.send(message)
+        with contextlib.suppress(ConnectionClosed):
+            for message in messages:
+                page.connection.send(message)
         assert live.wait_until(lambda: page.closed).rcvd.code == code
         assert "broker cannot be reached" in operator.call("mark", label="x")["error"]
 

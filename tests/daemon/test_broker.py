@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 from edge.config.settings import Config, Mqtt
 from edge.doctor.broker import BrokerCheck
 from edge.sessions.reader import Session
-from edge.wire.client import Subscriber
+from edge.wire.client import DaemonClient
 from tests import live
 from tests.conftest import require
 
@@ -253,7 +253,7 @@ def test_off_loopback_the_embedded_broker_makes_a_certificate_that_our_clients_t
     mqtt = {"bind": "0.0.0.0", "port": lab.port, "username": "lab", "password": PASSWORD}
     config = Config(device_id="test", mqtt=mqtt)
     assert BrokerCheck(config).run()[1].endswith("over TLS.")
-    early = lab.enter(Subscriber(config, "status", lasting=True))
+    early = lab.enter(DaemonClient(config, "status", lasting=True))
     daemon = lab.daemon()
     assert early.receive(live.START_S)[1]["state"] == "online"
     assert BrokerCheck(config).run() == (
