@@ -22,8 +22,9 @@ import psutil
 from bench import workload
 from bench.targets import Targets
 from edge.affect.folder import write_folder
+from edge.modalities.table import MODALITIES
 from edge.sessions.reader import Session
-from firmware_bridge.stream import SIGNALS, Block
+from firmware_bridge.stream import Block
 from tests import live
 
 TURNS = 400
@@ -151,7 +152,7 @@ class Run(contextlib.ExitStack):
 
 
 def _is_whole(affect):
-    return all(affect["modalities"][signal]["valence"] is not None for signal in SIGNALS)
+    return all(affect["modalities"][signal]["valence"] is not None for signal in MODALITIES)
 
 
 def main(seconds=150):

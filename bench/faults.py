@@ -12,7 +12,8 @@ from collections import Counter
 from bench import fault_plan, virtual_devices, workload
 from bench.virtual_daemon import SteppedDaemon
 from edge.config.settings import Config
-from firmware_bridge.stream import DEVICE_OF, SIGNALS
+from edge.modalities.table import MODALITIES
+from firmware_bridge.stream import DEVICE_OF
 
 PROFILES = ("default", "paper")
 
@@ -35,7 +36,7 @@ class Audit:
         if topic not in ("health", "affect"):
             return
         self.counts[topic] += 1
-        dead = [signal for signal in SIGNALS if self._outages.is_dead(signal, now_s)]
+        dead = [signal for signal in MODALITIES if self._outages.is_dead(signal, now_s)]
         self.counts[f"dead in {topic}"] += len(dead)
         if topic == "health":
             devices = message["devices"]
@@ -47,11 +48,11 @@ class Audit:
     def _see_affect(self, now_s, affect, dead):
         modalities = affect["modalities"]
         heard = [s for s, m in modalities.items() if (m["arousal"], m["valence"]) != (None, None)]
-        if len(heard) == len(SIGNALS):
+        if len(heard) == len(MODALITIES):
             self._whole_s.append(now_s)
         self.counts["carried on"] += bool(dead and heard)
         trusted = [signal for signal in dead if signal in heard or modalities[signal]["usable"]]
-        if len(dead) == len(SIGNALS):
+        if len(dead) == len(MODALITIES):
             trusted += [axis for axis in ("arousal", "valence") if affect[axis]["known"]]
         return trusted
 

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 
 from bench import workload
-from firmware_bridge.stream import SIGNALS
+from edge.modalities.table import MODALITIES
 from tests import live
 
 _SPEAKING_S = 1.5
@@ -45,7 +45,7 @@ def _join(stack, port, folder, n):
 
 
 def _has_every_signal(affect):
-    return all(affect["modalities"][signal]["arousal"] is not None for signal in SIGNALS)
+    return all(affect["modalities"][signal]["arousal"] is not None for signal in MODALITIES)
 
 
 def _converse(clients, n_turns):

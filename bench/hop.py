@@ -19,6 +19,7 @@ from bench.hop_plot import draw
 from bench.peers import PaperStack
 from bench.targets import Targets
 from edge.doctor.pacing import FedEngine, batches, time_hops
+from edge.engine.opinions import opinions_of
 from firmware_bridge.reader import BATCH_S
 
 OURS, PAPER, LIMIT, CAREFUL = "affectd", "The paper's stack", "Array forests", "SciPy and ONNX"
@@ -45,6 +46,10 @@ def stacks_with(forests):
     }
 
 
+def opinion(fed, signal, axis):
+    return opinions_of(fed.engine.bundle, fed.hop).p_high(signal, axis)
+
+
 def agreement(stacks):
     """For each signal, whether the careful peer has just found our features and probabilities."""
     hop, careful = stacks[OURS].hop, stacks[CAREFUL]
@@ -53,10 +58,10 @@ def agreement(stacks):
         for signal, values in careful.features.items()
     }
     for (signal, axis), p_high in careful.opinions.items():
-        ours = hop.estimate.opinions[axis].get(signal)
+        ours = opinion(stacks[OURS], signal, axis)
         if ours is None:
             sys.exit("A signal was refused, so this hop did less than the whole work.")
-        if abs(ours - stacks[LIMIT].hop.estimate.opinions[axis][signal]) > 1e-9:
+        if abs(ours - opinion(stacks[LIMIT], signal, axis)) > 1e-9:
             sys.exit("The arrays do not give the generated code's answers.")
         agrees[signal] &= abs(ours - p_high) < 1e-5
     return list(agrees.values())

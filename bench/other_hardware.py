@@ -12,9 +12,9 @@ import numpy as np
 
 from edge.affect.bundle import load_bundle, locate
 from edge.config.settings import Config
-from edge.dialog.repertoire import load_repertoire
-from edge.engine.core import Engine, Hop
 from edge.engine.events import Request
+from edge.engine.opinions import opinions_of
+from edge.engine.sensing import Sensing
 from edge.readers.playback import play
 from edge.readers.read import read_recording
 from edge.wire.requests import TakeBaseline
@@ -25,22 +25,21 @@ _CLIP_SLOT_S = 60
 
 def hops_of(paths, config, bundle=STARTER, requests=()):
     """One person's files, one after another with a pause between."""
-    engine = Engine(config, bundle, load_repertoire())
+    sensing = Sensing(config, bundle.recipe)
     for n, path in enumerate(paths):
-        for event in play(
-            read_recording(path).tracks, () if n else requests, offset_s=n * _CLIP_SLOT_S
-        ):
-            yield from (output for output in engine.feed(event) if isinstance(output, Hop))
+        tracks = read_recording(path).tracks
+        yield from sensing.hops(play(tracks, () if n else requests, offset_s=n * _CLIP_SLOT_S))
 
 
 def summary(people, signal):
     """Windows, inputs inside the trained range, windows flagged, called high, and people split."""
     (member,) = STARTER.forests[signal, "arousal"].members
     lows, highs = np.array(member.entry.ranges).T
-    answered = [[h.estimate for h in hops if signal in h.estimate.inputs] for hops in people]
-    estimates = [estimate for own in answered for estimate in own]
-    inputs = np.array([member.forest.select(estimate.inputs[signal]) for estimate in estimates])
-    levels = [[e.opinions["arousal"][signal] > 0.5 for e in own] for own in answered if own]
+    answered = [[hop for hop in hops if signal in hop.inputs] for hops in people]
+    inputs = np.array([member.forest.select(hop.inputs[signal]) for own in answered for hop in own])
+    opinions = [[opinions_of(STARTER, hop) for hop in own] for own in answered if own]
+    estimates = [its for own in opinions for its in own]
+    levels = [[its.p_high(signal, "arousal") > 0.5 for its in own] for own in opinions]
     return {
         "windows": len(estimates),
         "inside": np.mean((lows <= inputs) & (inputs <= highs)),

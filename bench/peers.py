@@ -7,10 +7,9 @@ import neurokit2 as nk
 import numpy as np
 from scipy import signal as dsp
 
-from edge.affect.recipe import scale_free
 from edge.modalities.eeg import features as eeg
-from edge.modalities.extract import FEATURES
 from edge.modalities.ppg import hrv
+from edge.modalities.table import MODALITIES
 from firmware_bridge.stream import Block
 
 
@@ -48,9 +47,9 @@ class Stack:
             window = np.concatenate([block.values for block in blocks])
             rate_hz = blocks[-1].stream.rate_hz
             raw = self.features[name] = self._measures[name](window, rate_hz)
-            padded = np.zeros(len(FEATURES[name]))
+            padded = np.zeros(len(MODALITIES[name].features))
             padded[: len(raw)] = raw
-            values = scale_free(name, padded)
+            values = MODALITIES[name].scale_free(padded)
             inputs[name] = values - self._baseline.setdefault(name, values)
         self.opinions = {key: p_high(inputs[key[0]]) for key, p_high in self._forests.items()}
 

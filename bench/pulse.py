@@ -8,12 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bench.interference import RATES, SHAPES, any_case, interference
-from edge.affect.bundle import Bundle
 from edge.affect.recipe import RECIPES
 from edge.config.settings import Config
-from edge.dialog.repertoire import load_repertoire
 from edge.dsp.ring import Ring
-from edge.engine.core import Engine, Hop
+from edge.engine.sensing import Sensing
 from edge.modalities.ppg.features import FEATURES
 from edge.readers.playback import play
 from edge.readers.read import read_recording
@@ -33,8 +31,7 @@ class Result(NamedTuple):
 
 
 def reading_at(track, end_s, recipe):
-    engine = Engine(Config(), Bundle("untrained", recipe), _REPERTOIRE)
-    hops = (out for event in play([track]) for out in engine.feed(event) if isinstance(out, Hop))
+    hops = Sensing(Config(), recipe).hops(play([track]))
     return next(hop for hop in hops if hop.end_s == end_s).readings["ppg"]
 
 
@@ -83,8 +80,6 @@ def passed_share(shape, rates, recipe, count=1000):
         passed += extractor.read(ring, ring.end_s).fault is None
     return passed / count
 
-
-_REPERTOIRE = load_repertoire()
 
 if __name__ == "__main__":
     default = RECIPES["default"]

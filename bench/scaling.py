@@ -15,8 +15,9 @@ from bench import workload
 from bench.targets import Targets
 from edge.config.settings import Config
 from edge.doctor.pacing import FedEngine, batches, time_hops
+from edge.modalities.table import MODALITIES
 from firmware_bridge.reader import BATCH_S
-from firmware_bridge.stream import SIGNALS, Stream
+from firmware_bridge.stream import Stream
 from firmware_bridge.tracks import Track
 
 FACTORS = (2, 5, 10)
@@ -59,7 +60,7 @@ def main(seconds=40):
     def feed_of(case):
         def feed(batch_of):
             fed = loads[case][0]
-            if (hopped := fed.feed(batch_of[case])) and len(fed.hop.estimate.inputs) < len(SIGNALS):
+            if (hopped := fed.feed(batch_of[case])) and len(fed.hop.inputs) < len(MODALITIES):
                 refused.add(case)
             return hopped
 

@@ -4,19 +4,20 @@ import itertools
 
 import numpy as np
 
-from edge.affect.bundle import Bundle, bundle_from_files
+from edge.affect.bundle import bundle_from_files
 from edge.affect.recipe import RECIPES
 from edge.common.axes import AXES
 from edge.config.settings import Config
 from edge.dialog.repertoire import load_repertoire
 from edge.doctor.machine import machine as machine
-from edge.engine.core import Engine, Hop
+from edge.engine.core import Engine
+from edge.engine.sensing import Sensing
 from edge.learn.fitting import columns_of
 from edge.learn.forests import Fitted, Shape, new_forest
 from edge.learn.write import bundle_files
+from edge.modalities.table import MODALITIES
 from edge.readers.playback import play
 from firmware_bridge.emulation.participant import Mood, simulate
-from firmware_bridge.stream import SIGNALS
 
 RECIPE = RECIPES["default"]
 CONFIG = Config(device_id="bench", baseline={"seconds": 20})
@@ -31,12 +32,10 @@ def participant(seed=0, **options):
 def six_forests():
     """100 trees of depth 6 each. The labels are random, so that the trees grow to full depth."""
     quick = Config(baseline=CONFIG.baseline, window={"hop_s": 1})
-    engine = Engine(quick, Bundle("untrained", RECIPE), load_repertoire())
-    outputs = itertools.chain.from_iterable(map(engine.feed, play(participant(seed=1))))
-    hops = list(itertools.islice((hop for hop in outputs if isinstance(hop, Hop)), 1500))
+    hops = list(itertools.islice(Sensing(quick, RECIPE).hops(play(participant(seed=1))), 1500))
     rng, forests = np.random.default_rng(0), []
-    for signal, axis in itertools.product(SIGNALS, AXES):
-        rows = np.array([h.estimate.inputs[signal] for h in hops if signal in h.estimate.inputs])
+    for signal, axis in itertools.product(MODALITIES, AXES):
+        rows = np.array([h.inputs[signal] for h in hops if signal in h.inputs])
         columns = columns_of(RECIPE, signal, ())  # The features that both stacks have.
         model = new_forest(Shape(trees=100, depth=6))
         model.fit(rows[:, columns], rng.integers(2, size=len(rows)))

@@ -1,13 +1,14 @@
 """A person's own reference for one signal."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from edge.common.axes import BaselineState
 from edge.dsp.stats import quantile
-from firmware_bridge.stream import ROUNDING_S, Floats
+from firmware_bridge.stream import ROUNDING_S, Floats, Signal
 
 RUNNING_S = {"_recent": 180.0, "_latest": 60.0}
 """The time constants of the running means, in seconds of usable signal, by their inputs' suffix."""
@@ -110,3 +111,15 @@ class Baseline:
 
     def progress(self, now_s: float, first_sample_s: float) -> float:
         return 1 - self.remaining_s(now_s, first_sample_s) / self._needed_s
+
+
+class Baselines(dict[Signal, Baseline]):
+    def __init__(self, signals: Iterable[Signal], seconds: float, window_s: float) -> None:
+        super().__init__((signal, Baseline(seconds, window_s)) for signal in signals)
+
+    @property
+    def state(self) -> BaselineState:
+        """The weakest of those that have been taken."""
+        states = {baseline.state for baseline in self.values()}
+        order: tuple[BaselineState, ...] = ("provisional", "measured", "pending")
+        return next((state for state in order if state in states), "unused")

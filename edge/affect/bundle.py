@@ -20,6 +20,7 @@ from edge.common.axes import SHIPPED_BUNDLES, Axis
 from edge.common.errors import InputError
 from edge.common.folders import state_dir
 from edge.modalities.extract import FEATURES_VERSION
+from edge.modalities.table import MODALITIES
 from firmware_bridge.stream import Signal
 
 MOST_FILE_BYTES = 32 * 2**20
@@ -148,6 +149,11 @@ def _read(folder: Path, name: str) -> bytes:
 
 
 def _forest(entry: ForestEntry, recipe: Recipe, source: bytes, where: str) -> Forest:
+    if entry.signal not in MODALITIES:
+        raise InputError(
+            f"The bundle {where} needs the signal {entry.signal[:40]!r}, which this affectd has no "
+            "modality for. Install the package that adds it, or upgrade affectd."
+        )
     names = recipe.inputs(entry.signal)
     if unknown := [name for name in entry.inputs if name not in names]:
         raise InputError(

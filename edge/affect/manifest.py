@@ -6,7 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 
 from edge.affect.recipe import Recipe
 from edge.common.axes import AXES, Axis
-from firmware_bridge.stream import SIGNALS, Signal
+from edge.modalities.table import MODALITIES
+from firmware_bridge.stream import Signal
 
 FORMAT_VERSION = 1
 FILE_NAME = "manifest.json"
@@ -31,9 +32,9 @@ class ForestEntry(BaseModel):
     """With the intercept, this recalibrates the output's log-odds."""
     intercept: float = 0.0
     trust: float = Field(default=1.0, ge=1e-4, le=1)
-    """Its say in the fusion: the root of the share of a bit that it told about people held out."""
+    """Scales its weight: the root of the share of a bit that it told about people held out."""
     usual_quality: float | None = Field(default=None, ge=1e-4, le=1)
-    """If set, a window has more or less say as its quality is above or below this."""
+    """If set, a window has more or less weight as its quality is above or below this."""
 
 
 class Manifest(BaseModel):
@@ -56,5 +57,5 @@ class Manifest(BaseModel):
 
 
 def is_bundle_file(name: str) -> bool:
-    models = (f"{signal}_{axis}" for signal in SIGNALS for axis in AXES)
+    models = (f"{signal}_{axis}" for signal in MODALITIES for axis in AXES)
     return name in (FILE_NAME, CARD_NAME) or (name.startswith((*models,)) and name.endswith(".py"))

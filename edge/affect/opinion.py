@@ -24,7 +24,7 @@ def calibrated(entry: ForestEntry, score: float) -> float:
     return 0.5 + 0.5 * math.tanh((entry.slope * score + entry.intercept) / 2)
 
 
-def say(trust: float, usual_quality: float | None, quality: float) -> float:
+def trust_at(trust: float, usual_quality: float | None, quality: float) -> float:
     """What an opinion's weight in the default fusion is multiplied by."""
     return trust * quality / usual_quality if usual_quality else trust
 
@@ -57,8 +57,8 @@ class Panel:
                     is_far = True
         return total / len(self.members), is_far
 
-    def say(self, quality: float) -> float:
+    def trust(self, quality: float) -> float:
         total = 0.0
         for member in self.members:
-            total += say(member.entry.trust, member.entry.usual_quality, quality)
+            total += trust_at(member.entry.trust, member.entry.usual_quality, quality)
         return total / len(self.members)

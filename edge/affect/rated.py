@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.common.axes import Axis
-from firmware_bridge.stream import ROUNDING_S, SIGNALS, Floats, Signal
+from firmware_bridge.stream import ROUNDING_S, Floats, Signal
 
 _REMEMBERED_S = 600.0
 MOST_TRIALS = 100
@@ -39,7 +39,7 @@ class RatedTrials:
         inside = [inputs for at_s, inputs in self._windows if first_end_s <= at_s <= end_s]
         means = {
             signal: np.mean(rows, axis=0).tolist()
-            for signal in SIGNALS
+            for signal in dict.fromkeys(signal for inputs in inside for signal in inputs)
             if (rows := [inputs[signal] for inputs in inside if signal in inputs])
         }
         if means:

@@ -1,18 +1,39 @@
 """How a bundle wants its signals cleaned, its features presented and its opinions followed."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from edge.affect.baseline import RUNNING_S
-from edge.affect.fusion import Pace
-from edge.modalities.eda.features import NO_CONTACT_US
-from edge.modalities.extract import EXTRACTORS, FEATURES, FEATURES_VERSION, Extractor
+from edge.affect.evidence import Evidence
+from edge.common.axes import Axis
+from edge.modalities.base import HALF_LIFE_S, Cleaning
+from edge.modalities.extract import EXTRACTORS, FEATURES_VERSION, Extractor
 from edge.modalities.ppg.beats import Detector
-from firmware_bridge.stream import Floats, Signal
+from edge.modalities.table import MODALITIES
+from firmware_bridge.stream import Signal
 
 RecipeName = Literal["default", "paper"]
+
+
+class Pace(BaseModel):
+    """How soon the default fusion follows. A bundle keeps its own, so a session replays as it ran.
+
+    Each signal's half-life is an extra field, such as eda_half_life_s.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False)
+    __pydantic_extra__: dict[str, Annotated[float, Field(gt=0, le=3600)]] = Field(init=False)
+
+    proof_s: float = Field(default=0.0, ge=0)
+    """What it takes to change a level: the probability beyond the margin, times its seconds."""
+
+    def evidence(
+        self, signal: Signal, axis: Axis, p_high: float, trust: float, time_s: float
+    ) -> Evidence:
+        half_life_s = self.__pydantic_extra__.get(f"{signal}_half_life_s", HALF_LIFE_S)
+        weight = MODALITIES[signal].weights[axis]
+        return Evidence(signal, p_high, weight, time_s, half_life_s, trust)
 
 
 class Recipe(BaseModel):
@@ -34,9 +55,8 @@ class Recipe(BaseModel):
         return self
 
     def extractor(self, length_s: float, mains_hz: float) -> Extractor:
-        return EXTRACTORS[self.features_version](
-            length_s, mains_hz, self.ppg_band_hz, self.detector, self.rejects_artefacts
-        )
+        cleaning = Cleaning(mains_hz, self.ppg_band_hz, self.detector, self.rejects_artefacts)
+        return EXTRACTORS[self.features_version](length_s, cleaning)
 
     def inputs(self, signal: Signal) -> tuple[str, ...]:
         """The names of the values that the engine offers a forest.
@@ -45,7 +65,7 @@ class Recipe(BaseModel):
         RUNNING_S, it is the difference from that running mean, which follows drift.
         """
         suffixes = ("", *RUNNING_S) if self.uses_baseline else ("",)
-        return tuple(name + suffix for suffix in suffixes for name in FEATURES[signal])
+        return tuple(name + suffix for suffix in suffixes for name in MODALITIES[signal].features)
 
 
 RECIPES: dict[RecipeName, Recipe] = {
@@ -55,8 +75,10 @@ RECIPES: dict[RecipeName, Recipe] = {
         detector="upstroke",
         rejects_artefacts=True,
         uses_baseline=True,
-        # The skin leads and the pulse confirms, as it jumps about and comes and goes with motion.
-        pace=Pace(eda_half_life_s=2.0, ppg_half_life_s=8.0, proof_s=0.5),
+        pace=Pace.model_validate(
+            {f"{name}_half_life_s": its.half_life_s for name, its in MODALITIES.items()}
+            | {"proof_s": 0.5}
+        ),
     ),
     "paper": Recipe(
         name="paper",
@@ -66,41 +88,3 @@ RECIPES: dict[RecipeName, Recipe] = {
         uses_baseline=False,
     ),
 }
-
-
-def _negligible(name: str) -> float:
-    """The size under which a feature's differences count as such, and no longer as ratios."""
-    own = {
-        "HRV_pNN50": 10.0,
-        "HRV_pNN20": 10.0,
-        "HRV_TINN": 50.0,
-        "frontal_asymmetry": 1.0,
-        "response_rate": 6.0,
-        "rising_share": 0.2,
-        "tonic_slope": 0.02,
-        "tonic_mean": 1e-3,
-    }
-    if name in own or name not in FEATURES["eda"]:
-        return own.get(name, 1e-3)
-    return 4e-6 if name.endswith("_var") else 2e-3  # Shares of the skin's level, or its square.
-
-
-_NEGLIGIBLE = {signal: np.array([*map(_negligible, names)]) for signal, names in FEATURES.items()}
-_EDA_LEVEL = FEATURES["eda"].index("tonic_mean")
-_EDA_OWN_SCALE = ("tonic_mean", "response_rate", "rising_share")
-_EDA_POWERS = np.array(
-    [0 if name in _EDA_OWN_SCALE else 2 if name.endswith("_var") else 1 for name in FEATURES["eda"]]
-)
-
-
-def scale_free(signal: Signal, features: Floats) -> Floats:
-    """Features on a logarithmic scale, so that subtracting a baseline cancels a device's gain.
-
-    Skin responses are first taken as shares of the skin's level, which is many times higher at the
-    fingers than at the wrist. arcsinh is the logarithm that also takes zero and negative values.
-    """
-    negligible = _NEGLIGIBLE[signal]
-    if signal == "eda":
-        negligible = negligible * max(features[_EDA_LEVEL], NO_CONTACT_US) ** _EDA_POWERS
-    scaled: Floats = np.arcsinh(features / negligible)
-    return scaled

@@ -85,8 +85,7 @@ class _Alone:
         self.topics = self._agent.topics
 
     def open(self, topic: str) -> Response:
-        opening: Response = self._agent.talk.open_topic(time.monotonic(), topic)[0].body
-        return opening
+        return self._agent.open(time.monotonic(), topic)
 
     def listen(self) -> None:
         """With no body to follow, a turn needs no start."""

@@ -8,25 +8,23 @@ import itertools
 import logging
 import sys
 
-from edge.affect.bundle import Bundle
 from edge.cli.options import add_config
 from edge.cli.recipe_options import add_recipe, recipe_from
 from edge.cli.recording_options import add_recordings, read_markers, read_tracks
 from edge.config.loading import load_config
-from edge.dialog.repertoire import load_repertoire
-from edge.engine.core import Engine, Hop
+from edge.engine.sensing import Hop, Sensing
 from edge.export.csv_file import write_csv
-from edge.modalities.extract import FEATURES
+from edge.export.windows import feature_cells
+from edge.modalities.table import MODALITIES
 from edge.readers.playback import play
-from firmware_bridge.stream import SIGNALS
 
 log = logging.getLogger(__name__)
 
 HEADER = [
     "end_s",
-    *(f"{signal}_usable" for signal in SIGNALS),
-    *(name for signal in SIGNALS for name in FEATURES[signal]),
-    *(f"{signal}_reason" for signal in SIGNALS),
+    *(f"{signal}_usable" for signal in MODALITIES),
+    *(name for signal in MODALITIES for name in MODALITIES[signal].features),
+    *(f"{signal}_reason" for signal in MODALITIES),
 ]
 
 
@@ -48,8 +46,7 @@ def run(args: argparse.Namespace) -> None:
         return
     config = load_config(args.config)
     tracks = read_tracks(args)
-    engine = Engine(config, Bundle("untrained", recipe_from(args)), load_repertoire())
-    hops = (hop for event in play(tracks) for hop in engine.feed(event) if isinstance(hop, Hop))
+    hops = Sensing(config, recipe_from(args)).hops(play(tracks))
     whole = (hop for hop in hops if hop.end_s >= config.window.length_s)
     if not (first := next(whole, None)):
         log.warning("The recording is shorter than a window of %g s.", config.window.length_s)
@@ -57,9 +54,5 @@ def run(args: argparse.Namespace) -> None:
 
 
 def row_of(hop: Hop) -> list[object]:
-    faults = [hop.readings[signal].fault for signal in SIGNALS]
-    row: list[object] = [hop.end_s, *(not fault for fault in faults)]
-    for signal in SIGNALS:
-        values = hop.estimate.features.get(signal)
-        row += [None] * len(FEATURES[signal]) if values is None else values.tolist()
-    return [*row, *faults]
+    faults = [hop.readings[signal].fault for signal in MODALITIES]
+    return [hop.end_s, *(not fault for fault in faults), *feature_cells(hop), *faults]

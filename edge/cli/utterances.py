@@ -5,15 +5,17 @@ import sys
 from collections.abc import Iterator
 from typing import cast
 
+from edge.affect.fuser import Fuser
 from edge.common.errors import InputError
 from edge.config.settings import Config
 from edge.daemon.llm import LanguageModel
 from edge.dialog.repertoire import load_repertoire
-from edge.engine.dialog import Talk
+from edge.engine.dialog import Dialog
+from edge.engine.events import Request
 from edge.engine.jobs import Reword
 from edge.engine.reading_words import reader_for
 from edge.wire import messages
-from edge.wire.requests import MOST_CHARACTERS, TurnEnd
+from edge.wire.requests import MOST_CHARACTERS, SessionStart, Topic, TurnEnd
 
 
 def lines_typed() -> Iterator[str]:
@@ -33,11 +35,19 @@ class Agent:
     def __init__(self, config: Config) -> None:
         repertoire = load_repertoire(config.empathy.bank, config.dialog.script)
         self.topics = [topic.id for topic in repertoire.script.topics]
-        self.talk = Talk(config, repertoire, {"id": "none", "synthetic": False})
+        fuser = Fuser(config.profile, config.window.hop_s)
+        model = messages.BundleInfo(id="none", synthetic=False)
+        self._dialog = Dialog(config, repertoire, fuser, model, SessionStart())
         self._reader, self._llm = reader_for(config.words), LanguageModel(config.llm)
 
+    def open(self, now_s: float, topic: str) -> messages.Response:
+        return self._response(Request(now_s, Topic(topic=topic)))
+
     def answer(self, now_s: float, text: str) -> messages.Response:
-        first = self.talk.end_turn(now_s, TurnEnd(text=text), self._reader.read(text))[0]
+        return self._response(Request(now_s, TurnEnd(text=text), self._reader.read(text)))
+
+    def _response(self, request: Request) -> messages.Response:
+        first = self._dialog.serve(request)[0]
         if isinstance(first, Reword):
-            first = self.talk.finish(self._llm.reword(first))[0]
+            first = self._dialog.finish(self._llm.reword(first))[0]
         return cast(messages.Response, first.body)

@@ -37,9 +37,7 @@ log = logging.getLogger(__name__)
 _REQUESTS = (100.0, 150.0)
 """From one client: at once, and then per second."""
 _SUBSCRIPTION_REFUSED = 0x80
-_IF_IN_USE = (
-    'If that is Mosquitto or another affectd, set mqtt.host = "127.0.0.1" to use it'
-)
+_IF_IN_USE = 'If that is Mosquitto or another affectd, set mqtt.host = "127.0.0.1" to use it'
 
 
 class OneAccount(BaseAuthPlugin):  # type: ignore[misc]

@@ -23,11 +23,12 @@ from edge.daemon.recorder import Recorder
 from edge.daemon.turn_reader import TurnReader
 from edge.daemon.watchdog import notify
 from edge.daemon.worker import start_job
-from edge.engine.core import Engine, Hop
+from edge.engine.core import Engine
 from edge.engine.dialog import OVERTAKEN
 from edge.engine.events import Event, RecorderState, Request, Resumed, Tick
 from edge.engine.jobs import Job, JobDone, Reword, Reworded
 from edge.engine.reading_words import reader_for
+from edge.engine.sensing import Hop
 from edge.sessions.writer import Published
 from edge.wire import requests
 from edge.wire.messages import Message, reply
@@ -196,7 +197,7 @@ class Daemon:
         has_alert = False
         for output in outputs:
             if isinstance(output, Message):
-                has_alert |= self._alerts.hear(output, engine.session_id or "", engine.pseudonym)
+                has_alert |= self._alerts.hear(output, engine.session_id, engine.pseudonym)
         if isinstance(event, Request | JobDone | Tick):  # Before anyone is told that it was done.
             self._save(time.monotonic())
         born_s = None

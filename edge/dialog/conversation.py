@@ -1,19 +1,22 @@
 """Turns, and the words that answer them."""
 
+import math
 from dataclasses import dataclass, replace
 
+from edge.affect.fuser import Felt, Fuser
 from edge.common.axes import Axis, Feeling, State
 from edge.dialog.flow import Flow, Move, SavedFlow
 from edge.dialog.intent import Said, recognise
-from edge.dialog.listening import Listening
 from edge.dialog.plain import plain
 from edge.dialog.policy import Policy, choose_face, choose_tone
 from edge.dialog.repertoire import Repertoire
 from edge.dialog.retrieval import Chooser, Query
 from edge.dialog.safety import speaks_of_self_harm
-from edge.dialog.types import Act, Answer, Felt, Hold, Mode, Occasion, Part
+from edge.dialog.types import Act, Answer, Hold, Mode, Occasion, Part
 from edge.modalities.words.types import Meaning
 
+# An alarm ends by itself in case nobody is there to end it, and it was a false one.
+ALARM_S = 600.0
 # A mood below this sets the tone of a turn that has no valence of its own. A good mood does not:
 # the turn may be bad news that was not understood.
 _LOW_MOOD = 0.42
@@ -46,10 +49,12 @@ class SavedConversation:
 
 class Conversation:
     def __init__(
-        self, repertoire: Repertoire, settings: DialogSettings, policy: Policy, fresh_for_s: float
-    ):
+        self, repertoire: Repertoire, settings: DialogSettings, policy: Policy, fuser: Fuser
+    ) -> None:
         self.policy = policy
-        self.listening = Listening(fresh_for_s)
+        self.override: State | None = None
+        self.now_s = self._alarmed_until_s = -math.inf
+        self._fuser = fuser
         self.turn_id = 0
         self._settings = settings
         self._chooser = Chooser(repertoire.bank)
@@ -60,35 +65,34 @@ class Conversation:
         self._has_checked_in = False
 
     @property
+    def is_alarmed(self) -> bool:
+        """Whether the person has lately spoken of self-harm."""
+        return self.now_s < self._alarmed_until_s
+
+    @property
     def held(self) -> Hold | None:
-        return "alert" if self.listening.is_alarmed else self._flow.held
+        return "alert" if self.is_alarmed else self._flow.held
 
     def saved(self) -> SavedConversation:
-        listening = self.listening
+        mood, said = dict(self._fuser.mood), dict(self._chooser.said_at)
+        flow = self._flow.saved()
         return SavedConversation(
-            self.turn_id,
-            self._flow.saved(),
-            listening.override.state if listening.override else None,
-            listening.alarmed_until_s,
-            dict(listening.mood.last),
-            dict(self._chooser.said_at),
+            self.turn_id, flow, self.override, self._alarmed_until_s, mood, said
         )
 
     def restore(self, now_s: float, saved: SavedConversation) -> None:
-        listening, self.turn_id = self.listening, saved.turn_id
         self._flow.restore(saved.flow)
-        listening.override = Feeling.of(saved.override) if saved.override else None
-        listening.alarmed_until_s, listening.mood.last = saved.alarmed_until_s, dict(saved.mood)
-        listening.note_risk(now_s, is_spoken_of=False)
-        self._chooser.said_at = dict(saved.lines_said)
+        self.turn_id, self.override = saved.turn_id, saved.override
+        self.now_s, self._alarmed_until_s = now_s, saved.alarmed_until_s
+        self._fuser.mood, self._chooser.said_at = dict(saved.mood), dict(saved.lines_said)
 
     def start_turn(self) -> None:
         self.turn_id += 1
-        self.listening.start_turn()
+        self._fuser.start_turn()
 
     def open_topic(self, name: str | None) -> Answer | None:
         if name:
-            self.listening.end_alarm()
+            self._alarmed_until_s = -math.inf
         if not (move := self._flow.set_topic(name, shares_feeling=self.policy != "neutral")):
             return None
         topic = self._script.topic(name)
@@ -96,7 +100,7 @@ class Conversation:
         return self._opening(move, own)
 
     def go_on(self) -> Answer | None:
-        self.listening.end_alarm()
+        self._alarmed_until_s = -math.inf
         move = self._flow.go_on()
         return self._opening(move, Feeling()) if move else None
 
@@ -107,19 +111,21 @@ class Conversation:
         return Answer(0, move.parts, "ask", tone, face, felt, Meaning(), None, move.place)
 
     def end_turn(self, now_s: float, text: str | None, meaning: Meaning) -> Answer:
-        if not self.listening.is_in_turn:
+        if not self._fuser.is_in_turn:
             self.start_turn()
         said = recognise(text)
         is_at_risk = speaks_of_self_harm(text or "")
-        self.listening.note_risk(now_s, is_spoken_of=is_at_risk)
-        if self.listening.is_alarmed:
+        self.now_s = now_s
+        if is_at_risk:
+            self._alarmed_until_s = now_s + ALARM_S
+        if self.is_alarmed:
             return self._safe_answer(now_s, said, meaning, is_new=is_at_risk)
         if said.intent == "answer" and meaning.valence.doubt == "not_english":
             said = Said("answer", social="not_english")
         # "Thanks" and "no" are moves in the dialog, and not news of how someone feels.
         heeded = meaning if self._settings.uses_words and said.tells else Meaning()
         was_low = self._is_mood_low(now_s)
-        felt = self.listening.end_turn(now_s, heeded)
+        felt = self._felt(now_s, heeded)
         move = self._flow.take(said, self._last, shares_feeling=self.policy != "neutral")
         query = self._query(plain(text or ""), said, felt, heeded, was_low)
         tone, act = choose_tone(self.policy, query.feeling, query.meaning)
@@ -140,12 +146,18 @@ class Conversation:
         if answer.intent != "repeat" or not self._last:
             self._last = answer.parts
 
+    def _felt(self, now_s: float, heeded: Meaning) -> Felt:
+        felt = self._fuser.end_turn(now_s, heeded)
+        if self.override:
+            return replace(felt, feeling=Feeling.of(self.override), basis="override")
+        return felt
+
     def _safe_answer(self, now_s: float, said: Said, meaning: Meaning, *, is_new: bool) -> Answer:
         # Whatever the reader made of such words, they must not bring a smile.
         heeded = (
             meaning if self._settings.uses_words and meaning.valence.level == "low" else Meaning()
         )
-        felt, place = self.listening.end_turn(now_s, heeded), self._flow.halt()
+        felt, place = self._felt(now_s, heeded), self._flow.halt()
         safe = (Part("safety", self._settings.safe_response, "safety"),)
         parts = safe if is_new else self._flow.phrase("alarm")
         return Answer(
@@ -177,7 +189,7 @@ class Conversation:
         )
 
     def _is_mood_low(self, now_s: float) -> bool:
-        p_high = self.listening.mood.at(now_s)["valence"]
+        p_high = self._fuser.mood_at(now_s, "valence")
         return self._settings.uses_words and p_high is not None and p_high < _LOW_MOOD
 
     def _react(self, query: Query, said: Said, move: Move) -> tuple[tuple[Part, ...], Act]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from edge.common.axes import Axis, Feeling
+from edge.affect.fuser import Felt
 from edge.dialog.faces import FaceId
 from edge.modalities.words.types import Meaning
 
@@ -13,7 +13,6 @@ Hold = Literal["alert", "stop"]
 Mode = Literal["free", "script"]
 Act = Literal["acknowledge", "console", "encourage", "celebrate", "ask"]
 Tone = Literal["joy", "warmth", "sympathy", "calm", "interest", "neutral"]
-Basis = Literal["words", "turn", "latest", "override", "none"]
 Kind = Literal["reply", "opening"]
 Source = Literal["bank", "script", "llm", "safety"]
 Occasion = Literal[
@@ -26,18 +25,6 @@ class Part:
     id: str
     text: str
     source: Source
-
-
-@dataclass(frozen=True, slots=True)
-class Felt:
-    """What the person is taken to have felt in a turn."""
-
-    feeling: Feeling
-    basis: Basis
-    agreeing: int = 0
-    """How many of the body's known estimates in the turn were its most frequent one."""
-    estimates: int = 0
-    conflict: Axis | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from edge.dsp.integrity import bridge_gaps
 from edge.dsp.reading import Reading
 from edge.dsp.ring import Ring
 from edge.modalities.eeg import features as eeg
-from edge.modalities.extract import glance
+from edge.modalities.extract import check_alive
 from firmware_bridge.stream import Block, Gap, Signal
 
 WINDOW_S: dict[Signal, float] = {"eeg": 5.0, "ppg": 10.0, "eda": 10.0}
@@ -36,7 +36,7 @@ class Meter:
 
     def read(self) -> Reading:
         """Silence is not judged here: the device's reader reports that."""
-        now = glance(self._ring, self._ring.end_s)
+        now = check_alive(self._ring, self._ring.end_s)
         if now.fault:
             return now
         if not self.is_full:
@@ -49,7 +49,7 @@ class Meter:
             return {}
         rate_hz = self.stream.rate_hz
         window, _, _ = bridge_gaps(self._ring.read(self._ring.end_s, self._window_s), rate_hz)
-        cleaned = eeg.clean(window, rate_hz, self._extractor.mains_hz)
+        cleaned = eeg.clean(window, rate_hz, self._extractor.cleaning.mains_hz)
         sizes_uv = np.sqrt(np.mean(cleaned[round(_FILTER_SETTLE_S * rate_hz) :] ** 2, axis=0))
         return dict(zip(self.stream.channels, sizes_uv.tolist(), strict=True))
 

@@ -7,9 +7,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from edge.doctor.observation import Observation
 from edge.dsp.reading import Reading
+from edge.modalities.table import MODALITIES
 from edge.wire import messages
 from edge.wire.client import DaemonClient
-from firmware_bridge.stream import SIGNALS, Device, DeviceState
+from firmware_bridge.stream import Device, DeviceState
 
 TOPICS = ("info", "health")
 _STALE_S = 5.0
@@ -23,10 +24,10 @@ _UNHEARD = (
 class DaemonObserver:
     def __init__(self, subscriber: DaemonClient, *, wants_quality: bool) -> None:
         self._subscriber, self._wants_quality = subscriber, wants_quality
-        self._read_devices = TypeAdapter(messages.Devices).validate_python
-        self._read_health = TypeAdapter(messages.DevicesHealth).validate_python
+        self._read_devices = TypeAdapter(dict[str, messages.DeviceInfo | None]).validate_python
+        self._read_health = TypeAdapter(dict[str, messages.DeviceHealth]).validate_python
         self._eeg: messages.DeviceInfo | None = None
-        self._health: messages.DevicesHealth | None = None
+        self._health: dict[str, messages.DeviceHealth] | None = None
         self._heard_s = time.monotonic()
 
     def observe(self) -> Observation:
@@ -52,7 +53,7 @@ class DaemonObserver:
                 )
                 if self._wants_quality:
                     quality = health["quality"]
-                    seen.readings |= {s: _reading(quality[s]) for s in SIGNALS if s in quality}
+                    seen.readings |= {s: _reading(quality[s]) for s in MODALITIES if s in quality}
         seen.is_complete = all(
             state.link != "connecting" for state in seen.devices.values()
         ) and all(reading.fault != "warming_up" for reading in seen.readings.values())

@@ -8,8 +8,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from edge.engine.core import Engine, Hop
+from edge.engine.core import Engine
 from edge.engine.events import Event, Tick
+from edge.engine.sensing import Hop
 from edge.readers.playback import Cursor
 from firmware_bridge.reader import BATCH_S
 from firmware_bridge.tracks import Track
@@ -30,13 +31,13 @@ class FedEngine:
     def __init__(self, engine: Engine) -> None:
         self.hop: Hop | None = None
         """The latest."""
-        self._engine = engine
+        self.engine = engine
 
     def feed(self, batch: Batch) -> bool:
         """Returns whether a hop ran."""
         hopped = False
         for event in batch:
-            for output in self._engine.feed(event):
+            for output in self.engine.feed(event):
                 if type(output) is Hop:
                     hopped, self.hop = True, output
         return hopped

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from edge.doctor.finding import Finding, Outcome, Status
 from edge.doctor.observation import Observation
 from edge.dsp.reading import Reading
-from edge.modalities.extract import FEATURES
+from edge.modalities.table import MODALITIES
 from firmware_bridge.stream import Signal
 
 _NAMES: dict[Signal, str] = {"eeg": "eeg", "ppg": "pulse", "eda": "skin conductance"}
@@ -107,7 +107,7 @@ def _outcome(signal: Signal, seen: Observation, channels: list[Channel]) -> Outc
     if signal == "ppg":
         if reading.features is None:
             return "ok", "Usable."
-        interval_ms = reading.features[FEATURES["ppg"].index("HRV_MeanNN")]
+        interval_ms = reading.features[MODALITIES["ppg"].features.index("HRV_MeanNN")]
         return "ok", f"{60_000 / interval_ms:.0f} beats a minute."
     level = "Usable" if seen.skin_us is None else f"{seen.skin_us:.2f} µS"
     if reading.caution:

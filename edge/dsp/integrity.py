@@ -17,9 +17,6 @@ MOST_MISSING = 0.1
 # A hole this short is drawn over. A longer one is drawn over only to keep the filters steady,
 # and no feature is taken from it.
 _BRIDGED_S = 0.04
-# OpenBCI's own software calls a channel railed from 90% of full scale; a pulse may rightly come
-# close to its converter's limits.
-_RAIL_MARGIN = {"eeg": 0.05, "ppg": 0.002}
 # Not all: with no checksum, flipped bits put stray values into a flat line.
 _FLAT_SHARE = 0.75
 _FAULTS: tuple[Fault | None, ...] = (None, "flat", "railed")
@@ -100,49 +97,29 @@ def _dead_columns(x: Floats, slice_rows: int, low: float, high: float) -> NDArra
     return verdict
 
 
-@kernel
-def is_within(x: Floats, low: float, high: float) -> bool:
-    """Whether all of the first column is."""
-    inside = 0
-    for i in range(len(x)):
-        inside += low < x[i, 0] < high
-    return inside == len(x)
-
-
-@kernel
-def is_lively(x: Floats, low: float, high: float) -> bool:
-    """Whether every column has moved and ends within the limits, and most of the first differs.
-
-    A whole column, because a flipped bit can make any one row look alive.
-    """
-    n, columns = x.shape
-    distinct = 0
-    for i in range(n):
-        first = 0
-        while first < i and x[first, 0] != x[i, 0]:
-            first += 1
-        distinct += first == i
-        if 2 * distinct > n:
-            moved = 0
-            for c in range(columns):
-                moved += low < x[-1, c] < high and x[-1, c] != x[0, c]
-            return bool(moved == columns)
-    return False
-
-
 DEAD_AFTER_S = 1.5
 """Longer than the slowest pulse's quiet stretch between two beats."""
 
 
-def rail_limits(stream: Stream) -> tuple[float, float]:
-    """The values at and beyond which an EEG or PPG sample counts as railed."""
+def _limits(stream: Stream, rail_margin: float) -> tuple[float, float]:
+    """A sample is railed within `rail_margin` of either rail, as a share of their span."""
     if stream.rails is None:
         return -math.inf, math.inf
-    margin = _RAIL_MARGIN[stream.signal] * (stream.rails[1] - stream.rails[0])
-    return stream.rails[0] + margin, stream.rails[1] - margin
+    low, high = stream.rails
+    return low + rail_margin * (high - low), high - rail_margin * (high - low)
 
 
-def dead_channels(x: Floats, stream: Stream) -> list[Fault | None]:
-    """For each EEG or PPG channel: whether it is flat or railed, now or for much of `x`."""
-    verdicts = _dead_columns(x, round(DEAD_AFTER_S * stream.rate_hz), *rail_limits(stream))
+def dead_channels(x: Floats, stream: Stream, rail_margin: float) -> list[Fault | None]:
+    """For each channel: whether it is flat or railed, now or for much of `x`."""
+    verdicts = _dead_columns(x, round(DEAD_AFTER_S * stream.rate_hz), *_limits(stream, rail_margin))
     return [_FAULTS[verdict] for verdict in verdicts.tolist()]
+
+
+def is_moving(x: Floats, stream: Stream, rail_margin: float) -> bool:
+    """Whether every channel has moved and ends off the rails, and most of the first differs.
+
+    A whole channel, because a flipped bit can make any one row look alive.
+    """
+    low, high = _limits(stream, rail_margin)
+    is_varied = 2 * len(set(x[:, 0].tolist())) > len(x)
+    return is_varied and bool(((low < x[-1]) & (x[-1] < high) & (x[-1] != x[0])).all())

@@ -1,16 +1,17 @@
 """The conversation's results, put into the wire types."""
 
-import math
-from collections.abc import Mapping
+from typing import cast
 
-from edge.affect.spoken import Spoken
-from edge.common.axes import Axis
+from edge.affect.fuser import Fuser
 from edge.dialog import faces
 from edge.dialog.policy import Policy
+from edge.dialog.pose import Pose
 from edge.dialog.types import Answer
 from edge.modalities.words.types import Meaning
 from edge.wire import messages
 from edge.wire.messages import axis_value, share
+
+_TRANSITION_S = 0.5
 
 
 def words(meaning: Meaning) -> messages.Words:
@@ -25,20 +26,25 @@ def words(meaning: Meaning) -> messages.Words:
     }
 
 
-def mood(p_high: Mapping[Axis, float | None]) -> messages.Mood:
-    return {"arousal": share(p_high["arousal"]), "valence": share(p_high["valence"])}
+def mood(now_s: float, fuser: Fuser) -> messages.Mood:
+    return {
+        "arousal": share(fuser.mood_at(now_s, "arousal")),
+        "valence": share(fuser.mood_at(now_s, "valence")),
+    }
 
 
-def modality(now_s: float, spoken: Spoken, last: Meaning | None) -> messages.WordsModality:
+def modality(now_s: float, fuser: Fuser, last: Meaning | None) -> messages.WordsModality:
     """`last` is None under a profile that leaves words out."""
-    opinions = spoken.opinions(now_s)
+    said = fuser.words_at(now_s)
+    opinions = {axis: evidence.alone(now_s) for axis, evidence in said.items()}
+    ages_s = (round(max(0.0, now_s - evidence.time_s), 3) for evidence in said.values())
     found: messages.WordsModality = {
         "usable": bool(opinions),
         "reason": None,
         "arousal": share(opinions.get("arousal")),
         "valence": share(opinions.get("valence")),
-        "age_s": round(max(0.0, now_s - spoken.heard_s), 3) if opinions else None,
-        "disagreement": spoken.conflict if opinions else None,
+        "age_s": next(ages_s, None),
+        "disagreement": fuser.conflict if opinions else None,
         "out_of_range": False,
     }
     if last is None:
@@ -47,7 +53,7 @@ def modality(now_s: float, spoken: Spoken, last: Meaning | None) -> messages.Wor
         if last.valence.doubt in ("no_text", "not_english"):
             found["reason"] = "no_text" if last.valence.doubt == "no_text" else "not_english"
         else:
-            has_faded = math.isfinite(spoken.heard_s) and not last.feeling.is_unknown
+            has_faded = fuser.words and not last.feeling.is_unknown
             found["reason"] = "faded" if has_faded else "uncertain"
     return found
 
@@ -57,7 +63,7 @@ def response(
     policy: Policy,
     mood: messages.Mood,
     fallback: str | None,
-    model: messages.Model,
+    model: messages.BundleInfo,
 ) -> messages.Response:
     felt, place = answer.felt, answer.place
     return {
@@ -101,4 +107,21 @@ def alert(session_id: str, turn_id: int, pseudonym: str | None) -> messages.Aler
         "turn_id": turn_id,
         "pseudonym": pseudonym,
         "message": "The participant may have spoken of self-harm. Go to them now.",
+    }
+
+
+def expression(pose: Pose, valid_for_s: float, model: messages.BundleInfo) -> messages.Expression:
+    face = faces.FACES[pose.face]
+    vrm = {name: round(face.vrm.get(name, 0.0) * pose.intensity, 3) for name in faces.VRM_PRESETS}
+    return {
+        "id": pose.face,
+        "intensity": pose.intensity,
+        "blendshapes": list(faces.blendshape_weights(pose.face, pose.intensity)),
+        "head_tilt_deg": round(face.head_tilt_deg * pose.intensity, 1),
+        "vrm": cast(messages.Vrm, vrm),
+        "transition_s": _TRANSITION_S,
+        "valid_for_s": valid_for_s,
+        "answering": pose.answering,
+        "overridden": pose.overridden,
+        "model": model,
     }

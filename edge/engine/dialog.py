@@ -1,7 +1,8 @@
-"""The conversation's side of the engine: turns in; responses, alerts and jobs out."""
+"""One session's conversation: states and turns in; faces, responses, alerts and jobs out."""
 
 from dataclasses import dataclass
 
+from edge.affect.fuser import Fuser
 from edge.config.settings import Config
 from edge.dialog.conversation import Conversation, DialogSettings
 from edge.dialog.pose import FaceChooser, Pose
@@ -9,6 +10,7 @@ from edge.dialog.repertoire import Repertoire
 from edge.dialog.types import Answer
 from edge.dialog.wording import Wording
 from edge.engine import compose_dialog
+from edge.engine.events import Request
 from edge.engine.jobs import Reword, Reworded
 from edge.modalities.words.types import Meaning
 from edge.wire import messages, requests
@@ -17,6 +19,11 @@ from edge.wire.messages import Message
 _UNREAD = "The words were not read."
 _UNUSABLE = "The language model's text had no sentence that could be used."
 OVERTAKEN = "The conversation moved on before the language model answered."
+# After these, a language model's wording of the last reply would come too late.
+_MOVES_ON = (
+    *(requests.TurnStart, requests.TurnEnd),
+    *(requests.Topic, requests.Condition, requests.GoOn),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,61 +34,100 @@ class _Waiting:
     """From the bank, should the language model fail."""
 
 
-class Talk:
-    """One session's. A response always comes before the reply to its request."""
+class Dialog:
+    """A response always comes before the reply to its request."""
 
     def __init__(
         self,
         config: Config,
         repertoire: Repertoire,
-        model: messages.Model,
-        pseudonym: str | None = None,
+        fuser: Fuser,
+        model: messages.BundleInfo,
+        start: requests.SessionStart,
         session_id: str = "",
     ) -> None:
-        self.model, self.pseudonym, self.session_id = model, pseudonym, session_id
+        self.model, self.pseudonym, self.session_id = model, start.pseudonym, session_id
+        self.topic: str | None = None
         self.alerts = 0
-        # An estimate outlives one missing hop, but not two.
-        self.fresh_for_s = 2 * config.window.hop_s + 1
+        self._fuser, self._empathetic = fuser, config.policy
         self._uses_words = config.profile == "default"
         settings = DialogSettings(
             config.dialog.mode, config.empathy.safe_response, self._uses_words
         )
-        self.conversation = Conversation(repertoire, settings, config.policy, self.fresh_for_s)
-        self.listening = self.conversation.listening
-        self.faces = FaceChooser(self.listening)
+        self.conversation = Conversation(repertoire, settings, config.policy, fuser)
+        self.faces = FaceChooser(self.conversation, fuser)
         self._wording = Wording() if config.llm.url else None
         self._waiting: _Waiting | None = None
         self._last_meaning = Meaning()
+        self._shown: Pose | None = None
+        self._set_condition(start.condition)
 
     @property
     def wording_asked_s(self) -> float | None:
         return self._waiting.asked_s if self._waiting else None
 
-    def pose(self) -> Pose:
-        return self.faces.pose(self.conversation.policy)
+    @property
+    def wake_s(self) -> float:
+        return self.faces.answering_until_s
 
-    def words_at(self, now_s: float) -> tuple[messages.WordsModality, messages.Mood]:
-        words = compose_dialog.modality(
-            now_s, self.listening.spoken, self._last_meaning if self._uses_words else None
-        )
-        return words, compose_dialog.mood(self.listening.mood.at(now_s))
+    def words_at(self, now_s: float) -> messages.WordsModality:
+        last = self._last_meaning if self._uses_words else None
+        return compose_dialog.modality(now_s, self._fuser, last)
 
-    def start_turn(self) -> None:
+    def follow(self, now_s: float) -> Message:
+        """The face after a hop."""
+        self.conversation.now_s = now_s
+        return self._show(self.faces.pose())
+
+    def tick(self, now_s: float) -> list[Message]:
+        if now_s < self.wake_s:
+            return []
         self.faces.end_speech()
-        self.conversation.start_turn()
+        return self.show_change()
 
-    def open_topic(self, now_s: float, name: str | None) -> list[Message]:
-        answer = self.conversation.open_topic(name)
-        return [self._respond(now_s, None, answer)] if answer else []
+    def show_change(self) -> list[Message]:
+        return [self._show(pose)] if (pose := self.faces.pose()) != self._shown else []
 
-    def go_on(self, now_s: float) -> list[Message]:
-        answer = self.conversation.go_on()
-        return [self._respond(now_s, None, answer)] if answer else []
+    def serve(self, request: Request) -> list[Message | Reword]:
+        """After a Reword, the request's reply is left to `finish`."""
+        now_s, body, conversation = request.time_s, request.body, self.conversation
+        out: list[Message | Reword] = []
+        if self._waiting and isinstance(body, _MOVES_ON):
+            out += self.finish(Reworded(now_s, self._waiting.asked_s, error=OVERTAKEN))
+        opening = None
+        match body:
+            case requests.TurnStart():
+                self.faces.end_speech()
+                conversation.start_turn()
+            case requests.TurnEnd():
+                out += self._end_turn(now_s, body, request.meaning)
+            case requests.SpeechStart():
+                self.faces.start_speech(now_s)
+            case requests.SpeechEnd():
+                self.faces.end_speech()
+            case requests.Condition():
+                self._set_condition(body.condition)
+            case requests.Override():
+                conversation.override = body.state
+            case requests.Topic():
+                self.topic, opening = body.topic, conversation.open_topic(body.topic)
+            case requests.GoOn():
+                opening = conversation.go_on()
+        return [*out, self._respond(now_s, None, opening)] if opening else out
 
-    def end_turn(
+    def finish(self, result: Reworded) -> list[Message]:
+        waiting = self._waiting
+        assert waiting is not None
+        assert self._wording is not None
+        self._waiting, heard = None, waiting.body.text or ""
+        answer = self._wording.reworded(heard, waiting.answer, result.text) if result.text else None
+        fallback = None if answer else result.error or _UNUSABLE
+        response = self._respond(result.time_s, heard, answer or waiting.answer, fallback)
+        return [response, messages.reply("turn_end", waiting.body.id)]
+
+    def _end_turn(
         self, now_s: float, body: requests.TurnEnd, meaning: Meaning | None
     ) -> list[Message | Reword]:
-        """After a Reword, the request's reply is left to `finish`."""
         self._last_meaning = meaning or Meaning()
         answer = self.conversation.end_turn(now_s, body.text, self._last_meaning)
         if self._wording and body.text and answer.may_be_reworded:
@@ -95,30 +141,22 @@ class Talk:
             out.append(Message("alert", alert))
         return out
 
-    def finish(self, result: Reworded) -> list[Message]:
-        waiting = self._waiting
-        assert waiting is not None
-        assert self._wording is not None
-        self._waiting, heard = None, waiting.body.text or ""
-        answer = self._wording.reworded(heard, waiting.answer, result.text) if result.text else None
-        fallback = None if answer else result.error or _UNUSABLE
-        response = self._respond(result.time_s, heard, answer or waiting.answer, fallback)
-        return [response, messages.reply("turn_end", waiting.body.id)]
-
-    def stop_waiting(self, now_s: float) -> list[Message]:
-        if self._waiting is None:
-            return []
-        return self.finish(Reworded(now_s, self._waiting.asked_s, error=OVERTAKEN))
+    def _set_condition(self, condition: requests.ConditionName) -> None:
+        self.condition: requests.ConditionName = condition
+        self.conversation.policy = self._empathetic if condition == "empathetic" else condition
 
     def _respond(
         self, now_s: float, heard: str | None, answer: Answer, fallback: str | None = None
     ) -> Message:
         self.conversation.note_said(answer)
         self.faces.answer(now_s, answer)
-        if self._wording and not self.listening.is_alarmed:  # Such words go to no server.
+        if self._wording and not self.conversation.is_alarmed:  # Such words go to no server.
             self._wording.remember(heard, answer)
-        mood = compose_dialog.mood(self.listening.mood.at(now_s))
-        policy = self.conversation.policy
-        return Message(
-            "response", compose_dialog.response(answer, policy, mood, fallback, self.model)
-        )
+        mood, policy = compose_dialog.mood(now_s, self._fuser), self.conversation.policy
+        body = compose_dialog.response(answer, policy, mood, fallback, self.model)
+        return Message("response", body)
+
+    def _show(self, pose: Pose) -> Message:
+        self._shown = pose
+        body = compose_dialog.expression(pose, self._fuser.fresh_for_s, self.model)
+        return Message("expression", body)

@@ -1,48 +1,49 @@
 """The health message: devices, signal quality and the baseline's progress."""
 
-from collections import deque
+import math
+from collections import defaultdict, deque
 from collections.abc import Mapping
 
-from edge.affect.estimator import Estimator
+from edge.config.settings import Config
 from edge.dsp.reading import Reading
-from edge.engine.intake import Intake
+from edge.engine.sensing import Sensing
+from edge.modalities.table import MODALITIES
 from edge.wire import messages
-from firmware_bridge.stream import DEVICE_OF, SIGNALS, Device, Signal
+from firmware_bridge.stream import Device, Signal
 
 PERIOD_S = 1.0
 _RATE_OVER_REPORTS = 5
-_SIGNALS_OF: dict[Device, tuple[Signal, ...]] = {"eeg": ("eeg",), "shimmer": ("ppg", "eda")}
 
 
 class HealthReporter:
-    def __init__(self, intake: Intake) -> None:
+    def __init__(self, config: Config, sensing: Sensing, opened_s: float) -> None:
         self.readings: Mapping[Signal, Reading] = {}
         """Those of the latest hop."""
-        self._intake = intake
-        self._counts: dict[Device, deque[tuple[float, int]]] = {
-            device: deque(maxlen=_RATE_OVER_REPORTS) for device in DEVICE_OF.values()
+        self.due_s = opened_s + PERIOD_S
+        self._sensing = sensing
+        self._signals_of = {
+            device: [s for s in its.signals if s in MODALITIES and config.device_of(s) == device]
+            for device, its in config.devices.items()
         }
+        self._counts: dict[Device, deque[tuple[float, int]]] = defaultdict(
+            lambda: deque(maxlen=_RATE_OVER_REPORTS)
+        )
 
-    def report(
-        self, now_s: float, estimator: Estimator, recording: messages.RecordingHealth
-    ) -> messages.Health:
-        # Loops, not comprehensions, in this file: each of those is a function of its own, and
-        # one that has not run for a second costs more to fetch than to run.
-        readings = {}
-        for signal in SIGNALS:
-            readings[signal] = self._reading(signal, now_s)
-        return {
-            "devices": {
-                "eeg": self._device("eeg", readings),
-                "shimmer": self._device("shimmer", readings),
-            },
-            "baseline": self._baseline(now_s, estimator, readings),
-            "recording": recording,
-        }
+    def tick(self, now_s: float, recording: messages.RecordingHealth) -> list[messages.Message]:
+        if now_s < self.due_s:
+            return []
+        self.due_s += (math.floor((now_s - self.due_s) / PERIOD_S) + 1) * PERIOD_S
+        readings = {signal: self._reading(signal, now_s) for signal in MODALITIES}
+        health = messages.Health(
+            devices={device: self._device(device, readings) for device in self._signals_of},
+            baseline=self._baseline(now_s, readings),
+            recording=recording,
+        )
+        return [messages.Message("health", health)]
 
     def _reading(self, signal: Signal, now_s: float) -> Reading:
         """The last window's verdict, unless the signal has died since."""
-        now = self._intake.glance(signal, now_s)
+        now = self._sensing.check_alive(signal, now_s)
         if now.fault:
             return now
         last = self.readings.get(signal)
@@ -53,14 +54,10 @@ class HealthReporter:
         return Reading(last.fault, None, last.caution, last.bad_channels | now.bad_channels)
 
     def _device(self, device: Device, readings: Mapping[Signal, Reading]) -> messages.DeviceHealth:
-        state = self._intake.devices.get(device)
-        ring, is_flowing = None, False
-        quality: dict[str, messages.Quality] = {}
-        for signal in _SIGNALS_OF[device]:
-            ring = ring or self._intake.rings.get(signal)
-            is_flowing |= readings[signal].fault != "absent"
-            quality[signal] = _quality(readings[signal])
-
+        state = self._sensing.devices.get(device)
+        signals = self._signals_of[device]
+        ring = next(filter(None, map(self._sensing.rings.get, signals)), None)
+        is_flowing = any(readings[signal].fault != "absent" for signal in signals)
         counts, rate_hz = self._counts[device], 0.0
         if ring and is_flowing:
             counts.append((ring.end_s, ring.received))
@@ -80,28 +77,24 @@ class HealthReporter:
             "lost_samples": ring.lost if ring else 0,
             "firmware": state.firmware if state else None,
             "battery_v": round(state.battery_v, 2) if state and state.battery_v else None,
-            "quality": quality,
+            "quality": {signal: _quality(readings[signal]) for signal in signals},
         }
 
     def _baseline(
-        self, now_s: float, estimator: Estimator, readings: Mapping[Signal, Reading]
+        self, now_s: float, readings: Mapping[Signal, Reading]
     ) -> messages.BaselineHealth:
-        baselines, first_s = estimator.baselines, self._intake.first_sample_s
-        collecting, alive = 0, []
-        for signal, baseline in baselines.items():
-            if baseline.is_collecting:
-                collecting += 1
-                if readings[signal].fault in (None, "warming_up"):
-                    alive.append(baseline)
+        baselines, first_s = self._sensing.baselines, self._sensing.first_sample_s
+        collecting = [signal for signal, baseline in baselines.items() if baseline.is_collecting]
+        alive = [baselines[s] for s in collecting if readings[s].fault in (None, "warming_up")]
         # A dead signal never finishes, so it counts only while no other has.
-        is_under_way = bool(alive) or 0 < collecting == len(baselines)
+        is_under_way = bool(alive) or 0 < len(collecting) == len(baselines)
         remaining_s, progress = (None, 0.0) if is_under_way else (0.0, 1.0)
         if alive and first_s is not None:
             furthest = min(alive, key=lambda baseline: baseline.remaining_s(now_s, first_s))
             remaining_s = round(furthest.remaining_s(now_s, first_s), 1)
             progress = round(furthest.progress(now_s, first_s), 2)
         return {
-            "state": estimator.baseline_state,
+            "state": baselines.state,
             "collecting": is_under_way,
             "progress": progress,
             "remaining_s": remaining_s,
@@ -109,12 +102,9 @@ class HealthReporter:
 
 
 def _quality(reading: Reading) -> messages.Quality:
-    quality: messages.Quality = {
+    return {
         "usable": reading.fault is None,
         "reason": reading.fault,
         "warning": reading.caution,
-        "bad_channels": [],
+        "bad_channels": [{"site": s, "reason": why} for s, why in reading.bad_channels.items()],
     }
-    for site, why in reading.bad_channels.items():
-        quality["bad_channels"].append({"site": site, "reason": why})
-    return quality

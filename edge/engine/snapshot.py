@@ -8,7 +8,7 @@ from edge.affect.baseline import SavedBaseline
 from edge.affect.rated import RatedTrial
 from edge.affect.recipe import Recipe
 from edge.dialog.conversation import SavedConversation
-from edge.modalities.extract import FEATURES
+from edge.modalities.table import MODALITIES
 from edge.wire.requests import ConditionName, Name, Pseudonym
 from firmware_bridge.stream import Signal
 
@@ -36,7 +36,8 @@ class Snapshot(BaseModel):
     def _has_whole_rows(self) -> Self:
         for signal, baseline in self.baselines.items():
             rows = [*baseline.references, *(baseline.windows or ())]
-            if any(len(row) != len(FEATURES[signal]) for row in rows):
+            its = MODALITIES.get(signal)
+            if its and any(len(row) != len(its.features) for row in rows):
                 raise ValueError("a baseline has other features than its signal")
         return self
 

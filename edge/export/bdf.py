@@ -10,18 +10,17 @@ from numpy.typing import NDArray
 
 from edge.export.bdf_file import MAX_PHYSICAL, Annotation, Channels, write_bdf
 from edge.export.turns import Turn
+from edge.modalities.table import MODALITIES
 from edge.readers.formats.edf_records import GAP_LABEL
 from edge.readers.survey import Survey, marker_of, on_grid
-from firmware_bridge.stream import SIGNALS, Floats, Signal
-
-UNIT: dict[Signal, str] = {"eeg": "uV", "ppg": "mV", "eda": "uS"}
+from firmware_bridge.stream import Floats, Signal
 
 _LONGEST_RECORD_S = 20
 
 
 def export_bdf(file: IO[bytes], found: Survey, turns: Sequence[Turn]) -> None:
     record_s = _record_s([stream.rate_hz for stream in found.streams.values()])
-    signals = [_Signal(found, signal, record_s) for signal in SIGNALS if signal in found.streams]
+    signals = [_Signal(found, signal, record_s) for signal in MODALITIES if signal in found.streams]
     events = list(_events(found, turns))
     end_s = max(
         *(signal.end_s for signal in signals), *(e.onset_s + e.duration_s for e in events), record_s
@@ -67,7 +66,7 @@ class _Signal:
 
     def __init__(self, found: Survey, signal: Signal, record_s: int) -> None:
         self._found, self._stream = found, found.streams[signal]
-        self._labels = self._stream.channels if signal == "eeg" else (signal.upper(),)
+        self._labels = self._stream.channels if MODALITIES[signal].has_sites else (signal.upper(),)
         self._n_per_record = round(self._stream.rate_hz * record_s)
         self._rate_hz = self._n_per_record / record_s
 
@@ -87,7 +86,7 @@ class _Signal:
         self.end_s = self._n_rows / self._rate_hz
 
     def channels(self) -> Channels:
-        unit = UNIT[self._stream.signal]
+        unit = MODALITIES[self._stream.signal].unit
         return Channels(self._labels, unit, self._range(), self._n_per_record, self._records())
 
     def gaps(self, n_records: int) -> Iterator[Annotation]:

@@ -7,9 +7,9 @@ from typing import IO
 
 import numpy as np
 
-from edge.export.bdf import UNIT
 from edge.export.csv_file import cell, field, write_csv
 from edge.export.turns import Turn, condition_at
+from edge.modalities.table import MODALITIES
 from edge.readers.survey import Survey
 from edge.sessions.ratings import rated_spans
 from firmware_bridge.stream import Block, Stream
@@ -43,8 +43,9 @@ def export_signals(file: IO[str], found: Survey) -> None:
 def _sample_form(stream: Stream) -> list[str]:
     """A sample's rows as a template, split where its time goes. The csv module is far slower."""
     form = [""]
-    for channel in stream.channels:
-        unit = "" if channel == "range" else UNIT[stream.signal]
+    its = MODALITIES.get(stream.signal)
+    for n, channel in enumerate(stream.channels):
+        unit = its.unit if its and (its.has_sites or n == 0) else ""
         name = cell(re.sub(r'[,"%\s]', "_", channel))
         form.append(f",{stream.signal},{name},%.10g,{unit}\n")
     return form

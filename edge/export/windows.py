@@ -4,23 +4,24 @@ import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from edge.affect import manifest
 from edge.affect.bundle import Bundle, bundle_from_files, parse_manifest
+from edge.affect.fuser import Fuser
+from edge.affect.recipe import Recipe
 from edge.common.axes import AXES
 from edge.common.errors import InputError
 from edge.config.settings import Config
 from edge.engine import compose
-from edge.engine.core import Engine, Hop
-from edge.engine.events import Event, Resumed
+from edge.engine.events import Event, Request, Resumed
+from edge.engine.jobs import JobDone
+from edge.engine.opinions import opinions_of
+from edge.engine.sensing import Hop, Sensing
 from edge.export.csv_file import field, write_csv
-from edge.modalities.extract import FEATURES
-from edge.sessions.reader import Session, with_bundles
-from edge.wire import messages
-from edge.wire.messages import Message
-from firmware_bridge.stream import SIGNALS
+from edge.modalities.table import MODALITIES
+from edge.sessions.reader import Session
+from edge.wire import messages, requests
 
 log = logging.getLogger(__name__)
 
@@ -33,15 +34,15 @@ _PUBLISHED = {
     **_AXES,
     "state": "state",
     "baseline": "baseline",
-    **{f"{s}_{axis}_p_high": f"modalities.{s}.{axis}" for s in SIGNALS for axis in AXES},
+    **{f"{s}_{axis}_p_high": f"modalities.{s}.{axis}" for s in MODALITIES for axis in AXES},
     "model": "model.id",
     "synthetic": "model.synthetic",
 }
 _HEADER = [
     *("pseudonym", "start_s", "end_s", "condition", "topic"),
     *_PUBLISHED,
-    *(f"{signal}_{part}" for signal in SIGNALS for part in ("usable", "reason")),
-    *(name for signal in SIGNALS for name in FEATURES[signal]),
+    *(f"{signal}_{part}" for signal in MODALITIES for part in ("usable", "reason")),
+    *(name for signal in MODALITIES for name in MODALITIES[signal].features),
     *_WORDS,
     *(f"body_{name}" for name in _AXES),
     "break_s",
@@ -52,18 +53,14 @@ _HEADER = [
 class Window:
     hop: Hop
     """Computed again."""
-    session: messages.Session | None
+    session: dict[str, Any] | None
+    """The session message that was in force."""
     published: dict[str, Any] | None
     """The hop's affect message, unless it was dropped."""
-    break_s: float = 0.0
+    body: Mapping[str, Any] | None
+    """The estimate without the words."""
+    break_s: float
     """How long the daemon was away since the hop before."""
-
-    @property
-    def body(self) -> dict[str, Any] | None:
-        """The estimate without the words. Sessions of format 1 did not publish it."""
-        if self.published is None:
-            return None
-        return cast(dict[str, Any], self.published.get("body") or compose.body(self.hop.estimate))
 
 
 def export_windows(file: IO[str], session: Session) -> None:
@@ -72,27 +69,65 @@ def export_windows(file: IO[str], session: Session) -> None:
 
 def windows_of(session: Session, events: Iterable[Event]) -> Iterator[Window]:
     """Every hop of the session's `events`. Those before its first sample end at 0."""
-    load = partial(_bundle, session)
-    config = Config.model_validate(session.settings)
-    engine = Engine(config, load(session.bundle_files), session.repertoire)
+    config, first = Config.model_validate(session.settings), _recipe(session, session.bundle_files)
+    sensing = Sensing(config, first)
+    unpublished = _BodyEstimator(session, config) if session.format_version == 1 else None
     estimates = _estimates(session)
-    published_s, published = -math.inf, None
-    state, break_s = None, 0.0
-    for event in with_bundles(events, load):
-        break_s += event.break_s if isinstance(event, Resumed) else 0.0
-        for output in engine.feed(event):
-            if isinstance(output, Message) and output.topic == "session":
-                state = output.body
-            if not isinstance(output, Hop):
-                continue
-            while published_s < output.end_s:
-                published_s, published = next(estimates, (math.inf, None))
-            if published_s == output.end_s:
-                yield Window(output, state, published, break_s)
+    published_s, break_s = -math.inf, 0.0
+    state = published = None
+    for event in events:
+        if isinstance(event, Resumed):
+            sensing, break_s = Sensing(config, first), break_s + event.break_s
+        if changed := _files_after(event, session):
+            sensing.use(_recipe(session, changed))
+            if unpublished:
+                unpublished.use(changed)
+        for hop in sensing.feed(event):
+            body = unpublished.estimate(hop) if unpublished else None
+            while published_s < hop.end_s:
+                published_s, state, published = next(estimates, (math.inf, state, None))
+            if published and published_s == hop.end_s:
+                yield Window(hop, state, published, body or published.get("body"), break_s)
                 published_s = -math.inf
             else:
-                yield Window(output, state, None, break_s)
+                yield Window(hop, state, None, None, break_s)
             break_s = 0.0
+
+
+def _files_after(event: Event, session: Session) -> Mapping[str, bytes] | None:
+    """Those of the bundle that this event changes to, if it does."""
+    match event:
+        case JobDone(files=files) | Resumed(changes=(*_, JobDone(files=files))):
+            return files
+        case Request(body=requests.ModelLoad(name=None)):
+            return session.bundle_files
+    return None
+
+
+class _BodyEstimator:
+    """Sessions of format 1 did not publish the body's own estimate, so it is made again."""
+
+    def __init__(self, session: Session, config: Config) -> None:
+        self._where, self._fuser = f"in {session.path}", Fuser(config.profile, config.window.hop_s)
+        self._bundle: Bundle | None = None
+        self.use(session.bundle_files)
+
+    def use(self, files: Mapping[str, bytes]) -> None:
+        before, self._bundle = self._bundle, None
+        try:
+            self._bundle = bundle = bundle_from_files(files, self._where)
+        except InputError as error:  # That must not keep the signals from their owner.
+            log.warning("%s The body's own estimate is left out.", error)
+            return
+        if before is None or before.recipe != bundle.recipe:
+            self._fuser.begin_afresh(bundle.recipe.pace.proof_s)
+
+    def estimate(self, hop: Hop) -> messages.BodyEstimate | None:
+        if self._bundle is None:
+            return None
+        opinions = opinions_of(self._bundle, hop)
+        self._fuser.fuse_hop(hop.time_s, opinions.evidence, opinions.doubts)
+        return compose.body(self._fuser)
 
 
 def _rows(session: Session) -> Iterator[list[object]]:
@@ -114,25 +149,25 @@ def _rows(session: Session) -> Iterator[list[object]]:
 
 
 def _measured(hop: Hop) -> Iterator[object]:
-    for signal in SIGNALS:
-        yield from (hop.readings[signal].fault is None, hop.readings[signal].fault)
-    for signal in SIGNALS:
-        values = hop.estimate.features.get(signal)
-        yield from [None] * len(FEATURES[signal]) if values is None else values.tolist()
+    for reading in hop.readings.values():
+        yield from (reading.fault is None, reading.fault)
+    yield from feature_cells(hop)
 
 
-def _estimates(session: Session) -> Iterator[tuple[float, dict[str, Any] | None]]:
+def feature_cells(hop: Hop) -> Iterator[float | None]:
+    for signal, modality in MODALITIES.items():
+        values = hop.features.get(signal)
+        yield from [None] * len(modality.features) if values is None else values.tolist()
+
+
+def _estimates(session: Session) -> Iterator[tuple[float, dict[str, Any] | None, dict[str, Any]]]:
+    state = None
     for topic, payload in session.messages():
-        if topic == "affect" and isinstance(end_s := field(payload, "end_s"), float):
-            yield end_s, payload
+        if topic == "session":
+            state = payload
+        elif topic == "affect" and isinstance(end_s := field(payload, "end_s"), float):
+            yield end_s, state, payload
 
 
-def _bundle(session: Session, files: Mapping[str, bytes]) -> Bundle:
-    """Forests that are refused must not keep the signals from their owner."""
-    where = f"in {session.path}"
-    stored = parse_manifest(files.get(manifest.FILE_NAME, b""), where)
-    try:
-        return bundle_from_files(files, where)
-    except InputError as error:
-        log.warning("%s Its forests are left out.", error)
-        return Bundle(stored.id, stored.recipe)
+def _recipe(session: Session, files: Mapping[str, bytes]) -> Recipe:
+    return parse_manifest(files.get(manifest.FILE_NAME, b""), f"in {session.path}").recipe

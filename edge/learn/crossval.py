@@ -68,20 +68,22 @@ def shuffled(examples: Sequence[Example], seed: int) -> list[Example]:
 def blind_controls(examples: Sequence[Example], folds: Sequence[set[str]]) -> list[Outcome]:
     """Two that see no signal: the others' more common level, and a forest over the clock."""
     clocks = [
-        replace(e, signals={"eeg": Windows(np.arange(len(e.ends_s)), e.ends_s[:, None], e.ends_s)})
+        replace(
+            e, signals={ELAPSED: Windows(np.arange(len(e.ends_s)), e.ends_s[:, None], e.ends_s)}
+        )
         for e in examples
     ]
     found = []
     for fold in folds:
         others, scored = _split(clocks, fold)
         for axis in AXES:
-            if (rows := rows_of(others, "eeg", axis, favours_early=False)) is None:
+            if (rows := rows_of(others, ELAPSED, axis, favours_early=False)) is None:
                 continue
             counts = Counter(example.label(axis) for example in others)
             usual, forest = float(counts[True] > counts[False]), grow(rows, [0], Shape(trees=20))
             for example in scored:
                 if (is_high := example.label(axis)) is not None:
-                    by_clock = forest.predict(example.signals["eeg"].inputs).mean()
+                    by_clock = forest.predict(example.signals[ELAPSED].inputs).mean()
                     found.append(Outcome(example.trial, axis, MAJORITY, is_high, usual, 1.0))
                     found.append(Outcome(example.trial, axis, ELAPSED, is_high, by_clock, 1.0))
     return found

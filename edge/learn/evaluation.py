@@ -15,8 +15,8 @@ from edge.learn.examples import Example, collect
 from edge.learn.fitting import Plan
 from edge.learn.outcomes import FUSED, Outcome, models_in, outcomes
 from edge.learn.scores import Score, score
+from edge.modalities.table import MODALITIES
 from edge.trials.read import Trial
-from firmware_bridge.stream import SIGNALS
 
 CONTROL = "control"
 SHUFFLES = 3
@@ -106,7 +106,7 @@ def _part(name: str, methods: Sequence[tuple[str, list[Outcome]]]) -> Part:
                 score(
                     by_source[axis, source], method, labelled, SHUFFLES if source == SHUFFLED else 1
                 )
-                for source in (*SIGNALS, FUSED, MAJORITY, SHUFFLED, ELAPSED)
+                for source in (*MODALITIES, FUSED, MAJORITY, SHUFFLED, ELAPSED)
             ]
     trials = {outcome.trial for outcome in own}
     people = len({trial.person for trial in trials})

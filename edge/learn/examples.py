@@ -11,19 +11,18 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from edge.affect.bundle import Bundle
 from edge.affect.recipe import Recipe
 from edge.common.axes import Axis
 from edge.common.errors import InputError
 from edge.common.terminal import progress
 from edge.config.settings import Config
-from edge.dialog.repertoire import load_repertoire
-from edge.engine.core import Engine, Hop
 from edge.engine.events import Request
+from edge.engine.sensing import Hop, Sensing
+from edge.modalities.table import MODALITIES
 from edge.readers.playback import play
 from edge.trials.read import Trial, TrialSource, read_trial_recordings
 from edge.wire import requests
-from firmware_bridge.stream import ROUNDING_S, SIGNALS, Floats, Signal
+from firmware_bridge.stream import ROUNDING_S, Floats, Signal
 
 log = logging.getLogger(__name__)
 
@@ -70,17 +69,17 @@ def collect(trials: Sequence[Trial], config: Config, recipe: Recipe) -> list[Exa
 def _of_person(
     trials: Sequence[Trial], config: Config, recipe: Recipe
 ) -> tuple[list[Example], list[str]]:
-    """One engine hears all of a person's recordings, so that a baseline in one serves the rest."""
+    """A person's recordings play as one session, so that a baseline in one serves the rest."""
     by_source: dict[TrialSource, list[Trial]] = defaultdict(list)
     for trial in sorted(trials, key=lambda trial: not trial.is_baseline):
         by_source[trial.source].append(trial)
-    engine = Engine(config, Bundle("untrained", recipe), load_repertoire())
+    sensing = Sensing(config, recipe)
     length_s, hop_s = config.window.length_s, config.window.hop_s
     examples: list[Example] = []
     notes: list[str] = []
     offset_s = 0.0
     for rows in by_source.values():
-        hops = list(_hops(engine, rows, offset_s, notes))
+        hops = list(_hops(sensing, config, rows, offset_s, notes))
         ends_s = np.array([hop.time_s - offset_s for hop in hops])
         last_s = ends_s.max(initial=0)
         for trial in (row for row in rows if (row.arousal, row.valence) != (None, None)):
@@ -90,7 +89,7 @@ def _of_person(
                 examples.append(_example(trial, hops[inside]))
             else:
                 notes.append(_why_empty(trial, length_s, last_s))
-        notes += _before_the_baseline(rows, engine)
+        notes += _before_the_baseline(rows) if recipe.uses_baseline else []
         # A pause of whole hops, long enough that no window holds two recordings.
         offset_s += hop_s * (math.ceil((last_s + length_s) / hop_s) + 2)
     return examples, notes
@@ -104,9 +103,9 @@ def _why_empty(trial: Trial, window_s: float, last_s: float) -> str:
     return f"{trial.place} is left out: {cause}."
 
 
-def _before_the_baseline(rows: Sequence[Trial], engine: Engine) -> list[str]:
+def _before_the_baseline(rows: Sequence[Trial]) -> list[str]:
     baseline = min((row for row in rows if row.is_baseline), key=lambda r: r.start_s, default=None)
-    if not (baseline and engine.bundle.recipe.uses_baseline):
+    if not baseline:
         return []
     if not any(row.start_s < baseline.start_s for row in rows):
         return []
@@ -117,29 +116,25 @@ def _before_the_baseline(rows: Sequence[Trial], engine: Engine) -> list[str]:
 
 
 def _hops(
-    engine: Engine, rows: Sequence[Trial], offset_s: float, notes: list[str]
+    sensing: Sensing, config: Config, rows: Sequence[Trial], offset_s: float, notes: list[str]
 ) -> Iterator[Hop]:
     starts_s = [offset_s + trial.start_s for trial in rows if trial.is_baseline]
     try:
-        tracks, read_notes = read_trial_recordings(rows[0], engine.config.listed_sites)
+        tracks, read_notes = read_trial_recordings(rows[0], config.listed_sites)
         notes += read_notes
-        for event in play(
-            tracks, [Request(s, requests.TakeBaseline()) for s in starts_s], offset_s
-        ):
-            for output in engine.feed(event):
-                if isinstance(output, Hop) and output.time_s > offset_s:
-                    yield output
+        events = play(tracks, [Request(s, requests.TakeBaseline()) for s in starts_s], offset_s)
+        yield from (hop for hop in sensing.hops(events) if hop.time_s > offset_s)
     except InputError as error:
         raise InputError(f"{rows[0].place}: {error}") from None
 
 
 def _example(trial: Trial, hops: Sequence[Hop]) -> Example:
     signals = {}
-    for signal in SIGNALS:
-        if at := [n for n, hop in enumerate(hops) if signal in hop.estimate.inputs]:
+    for signal in MODALITIES:
+        if at := [n for n, hop in enumerate(hops) if signal in hop.inputs]:
             signals[signal] = Windows(
                 np.array(at),
-                np.array([hops[n].estimate.inputs[signal] for n in at]),
+                np.array([hops[n].inputs[signal] for n in at]),
                 np.array([hops[n].readings[signal].quality for n in at]),
             )
     return Example(trial, np.array([hop.time_s for hop in hops]), signals)

@@ -17,29 +17,16 @@ from edge.affect.recipe import Recipe
 from edge.common.axes import AXES, Axis
 from edge.learn.examples import Example, folds_by_person
 from edge.learn.forests import Fitted, Rows, Shape, Tuning, grow, log_odds, rows_of
-from edge.modalities.eeg import scalp
-from edge.modalities.extract import PAPER_FEATURES
-from firmware_bridge.stream import SIGNALS, Floats, Signal
+from edge.modalities.table import MODALITIES
+from firmware_bridge.stream import Floats, Signal
 
 _SUFFIXES = {"against the last minute": "_latest", "against the recent past": "_recent"}
 _VIEWS: dict[str, tuple[str, ...]] = dict.fromkeys(_SUFFIXES, ())
-# The skin's level drifts for as long as electrodes are worn. Against its baseline it can tell the
-# time more than the state, so that view has to be worth this much to stay.
+# For a signal that drifts, this view can tell the time, so it has to be worth this much to stay.
 _BASELINE, _BASELINE_BITS = "against the baseline", 0.02
 ADDITIONS: dict[Signal, dict[str, tuple[str, ...]]] = {
-    "eeg": {
-        "frontal asymmetry": ("frontal_asymmetry",),
-        "regional power": scalp.REGIONAL,
-        "relative power": scalp.RELATIVE,
-        **_VIEWS,
-    },
-    "ppg": {"pulse amplitude": ("pulse_amplitude",), **_VIEWS},
-    "eda": {
-        _BASELINE: (),
-        "response rate": ("response_rate",),
-        "skin trend": ("tonic_slope", "rising_share"),
-        **_VIEWS,
-    },
+    name: {**({_BASELINE: ()} if its.drifts else {}), **its.additions, **_VIEWS}
+    for name, its in MODALITIES.items()
 }
 TUNINGS = {
     "calibrated probabilities": ("slope", "intercept"),
@@ -71,7 +58,9 @@ class _Tried(NamedTuple):
 
 
 def fit_all(examples: Sequence[Example], plan: Plan, n_jobs: int = 1) -> list[Fitted]:
-    jobs = (delayed(fit_one)(examples, signal, axis, plan) for axis in AXES for signal in SIGNALS)
+    jobs = (
+        delayed(fit_one)(examples, signal, axis, plan) for axis in AXES for signal in MODALITIES
+    )
     return [forest for forest in Parallel(n_jobs)(jobs) if forest]
 
 
@@ -105,7 +94,10 @@ def fit_one(examples: Sequence[Example], signal: Signal, axis: Axis, plan: Plan)
 
 
 def columns_of(recipe: Recipe, signal: Signal, additions: Collection[str]) -> tuple[int, ...]:
-    names = [*PAPER_FEATURES[signal], *(n for group in additions for n in ADDITIONS[signal][group])]
+    names = [
+        *MODALITIES[signal].core_features,
+        *(n for group in additions for n in ADDITIONS[signal][group]),
+    ]
     if recipe.uses_baseline:  # On a logarithmic scale a variance repeats its standard deviation.
         names = [name for name in names if not name.endswith("_var")]
     suffixes = [suffix for view, suffix in _SUFFIXES.items() if view in additions]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 from sklearn.ensemble import RandomForestRegressor
 
-from edge.affect.opinion import SUREST, say
+from edge.affect.opinion import SUREST, trust_at
 from edge.common.axes import Axis
 from edge.learn.examples import Example
 from firmware_bridge.stream import Floats, Signal
@@ -136,5 +136,5 @@ class Fitted:
             return shares
         return np.asarray(expit(slope * log_odds(shares) + intercept))
 
-    def say(self, quality: float) -> float:
-        return say(self.tuning.trust, self.tuning.usual_quality, quality)
+    def trust(self, quality: float) -> float:
+        return trust_at(self.tuning.trust, self.tuning.usual_quality, quality)

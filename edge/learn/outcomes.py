@@ -7,8 +7,10 @@ from typing import Protocol
 import numpy as np
 
 from edge.affect.bundle import Bundle
-from edge.affect.fusion import Pace, fusion_for
+from edge.affect.evidence import Evidence
+from edge.affect.fuser import body_fusion
 from edge.affect.opinion import Panel
+from edge.affect.recipe import Pace
 from edge.common.axes import AXES, Axis, Profile, Verdict
 from edge.learn.examples import Example
 from edge.learn.forests import Fitted
@@ -16,12 +18,12 @@ from edge.trials.read import Trial
 from firmware_bridge.stream import Floats, Signal
 
 
-class Model(Protocol):
+class Predictor(Protocol):
     def p_high(self, inputs: Floats) -> Floats: ...
-    def say(self, quality: float) -> float: ...
+    def trust(self, quality: float) -> float: ...
 
 
-Models = Mapping[tuple[Signal, Axis], Model]
+Models = Mapping[tuple[Signal, Axis], Predictor]
 FUSED = "fused"
 
 
@@ -49,8 +51,8 @@ class _Loaded:
     def p_high(self, inputs: Floats) -> Floats:
         return np.array([self._panel.judge(row)[0] for row in inputs])
 
-    def say(self, quality: float) -> float:
-        return self._panel.say(quality)
+    def trust(self, quality: float) -> float:
+        return self._panel.trust(quality)
 
 
 def models_in(bundle: Bundle) -> Models:
@@ -113,11 +115,11 @@ def fuse_windows(
     pace: Pace,
 ) -> list[Verdict]:
     """A verdict for each window, from each signal's probabilities for its usable ones."""
-    opinions: list[dict[str, float]] = [{} for _ in example.ends_s]
-    says: list[dict[str, float]] = [{} for _ in example.ends_s]
+    evidence: list[list[Evidence]] = [[] for _ in example.ends_s]
     for signal, p_high in said.items():
         windows = example.signals[signal]
         for at, p, quality in zip(windows.at, p_high, windows.quality, strict=True):
-            opinions[at][signal], says[at][signal] = p, models[signal, axis].say(quality)
-    verdicts = map(fusion_for(profile, axis, pace).fuse, example.ends_s, opinions, says)
+            trust = models[signal, axis].trust(quality)
+            evidence[at].append(pace.evidence(signal, axis, p, trust, example.ends_s[at]))
+    verdicts = map(body_fusion(profile, pace.proof_s).fuse, example.ends_s, evidence)
     return [verdict or Verdict(doubt="no_signal") for verdict in verdicts]

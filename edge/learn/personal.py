@@ -17,14 +17,14 @@ from scipy.special import expit
 from sklearn.linear_model import LinearRegression
 
 from edge.affect import manifest as layout
-from edge.affect.fusion import WEIGHTS
 from edge.affect.manifest import ForestEntry, Manifest
 from edge.affect.rated import RatedTrial
 from edge.common.axes import AXES, Axis
 from edge.learn.transpile import transpile
+from edge.modalities.table import MODALITIES
 from edge.wire.calibration_text import describe
 from edge.wire.messages import AxisCalibration, Calibration
-from firmware_bridge.stream import SIGNALS, Floats, Signal
+from firmware_bridge.stream import Floats, Signal
 
 LEAST_OF_A_LEVEL = 3
 MOST_P_VALUE = 0.05
@@ -56,14 +56,14 @@ def _lines(inputs: Floats, is_high: Levels) -> tuple[Floats, Floats]:
 def _left_out(trials: Sequence[RatedTrial], axis: Axis, is_high: Levels) -> Floats:
     """Each trial's fused lean towards high, from models fitted to the others."""
     lean = np.zeros(is_high.shape)
-    for signal in SIGNALS:
+    for signal in MODALITIES:
         having = [n for n, trial in enumerate(trials) if signal in trial.inputs]
         for left in having if len(having) > 4 else ():
             others = [n for n in having if n != left]
             inputs = np.array([trials[n].inputs[signal] for n in others])
             weights, intercepts = _lines(inputs, is_high[others])
             p_high = expit(np.array(trials[left].inputs[signal]) @ weights + intercepts)
-            lean[left] += WEIGHTS[axis][signal] * (p_high - 0.5)
+            lean[left] += MODALITIES[signal].weights[axis] * (p_high - 0.5)
     return lean
 
 
@@ -122,7 +122,7 @@ def calibrate(
     for axis in AXES:
         rated = [trial for trial in trials if axis in trial.is_high]
         results[axis] = judge(rated, axis, force=force)
-        for signal in SIGNALS if results[axis]["used"] else ():
+        for signal in MODALITIES if results[axis]["used"] else ():
             if source := _source(rated, signal, axis):
                 name = f"{signal}_{axis}_personal.py"
                 files[name] = source

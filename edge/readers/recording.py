@@ -8,6 +8,8 @@ from edge.common.errors import InputError
 from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ
 from firmware_bridge.tracks import Track
 
+SIGNALS = ("eeg", "ppg", "eda")
+"""Those that are looked for in other programs' files."""
 MAX_GAP_S = 3600.0
 EARLIEST_UNIX_S = 1e8
 """1973. No sample, rate or time from a recording's start is this large."""

@@ -1,9 +1,10 @@
 """The tidy tables: one row for each thing, one column for each of its properties."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 
 from edge.common.axes import AXES, STATES
+from edge.modalities.table import MODALITIES
 from edge.report.agreement import CHANCE
 from edge.report.findings import Findings
 from edge.report.hops import BODY, SOURCES
@@ -12,7 +13,6 @@ from edge.report.paired import Comparison
 from edge.report.summary import SessionSummary
 from edge.report.talks import Span, keyed
 from edge.report.topic_check import rated_level
-from firmware_bridge.stream import SIGNALS
 
 Rows = Iterator[tuple[object, ...]]
 
@@ -34,7 +34,7 @@ def _sessions(found: Findings) -> Rows:
             *(name, v.path.name, opened(v, "%Y-%m-%dT%H:%M:%SZ"), round(v.duration_s, 3)),
             *(v.was_closed, " ".join(v.models), v.is_simulated, len(v.turns), len(v.drop_outs)),
             *(v.dropped_events, len(v.overrides), len(v.alerts_s)),
-            *(counts.get(signal) for signal in SIGNALS for counts in (v.received, v.lost)),
+            *(counts.get(signal) for signal in MODALITIES for counts in (v.received, v.lost)),
             *_breaks(v.breaks),
         )
 
@@ -66,7 +66,7 @@ def _talks(found: Findings) -> Rows:
             yield (
                 *(name, visit.path.name, talk.condition, talk.topic),
                 *(round(talk.start_s, 6), round(talk.end_s, 6), talk.status, talk.windows),
-                *(talk.usable_windows[signal] for signal in SIGNALS),
+                *(talk.usable_windows[signal] for signal in MODALITIES),
                 *(talk.protocol, talk.run, talk.attempt, *_breaks(talk.breaks)),
             )
 
@@ -148,14 +148,14 @@ def _artool(found: Findings) -> Rows:
         )
 
 
-def _each(form: str, names: tuple[str, ...]) -> str:
+def _each(form: str, names: Iterable[str]) -> str:
     return " ".join(map(form.format, names))
 
 
 TABLES: dict[str, tuple[str, Callable[[Findings], Rows]]] = {
     "sessions.csv": (
         f"{_WHOSE} opened duration_s closed models synthetic turns drop_outs dropped_events "
-        f"overrides alerts {_each('{0}_samples {0}_lost_samples', SIGNALS)} breaks missed_s",
+        f"overrides alerts {_each('{0}_samples {0}_lost_samples', MODALITIES)} breaks missed_s",
         _sessions,
     ),
     "steps.csv": (
@@ -165,7 +165,7 @@ TABLES: dict[str, tuple[str, Callable[[Findings], Rows]]] = {
     "quality.csv": (f"{_WHOSE} signal verdict windows share", _quality),
     "talks.csv": (
         f"{_WHOSE} condition topic start_s end_s status windows "
-        f"{_each('{}_usable_windows', SIGNALS)} {_RUN} breaks missed_s",
+        f"{_each('{}_usable_windows', MODALITIES)} {_RUN} breaks missed_s",
         _talks,
     ),
     "estimates.csv": (

@@ -12,11 +12,11 @@ from edge.common.axes import AXES
 from edge.export.csv_file import field
 from edge.export.windows import Window
 from edge.learn.outcomes import FUSED
-from edge.modalities.extract import FEATURES
-from firmware_bridge.stream import ROUNDING_S, SIGNALS, Floats, Signal
+from edge.modalities.table import MODALITIES
+from firmware_bridge.stream import ROUNDING_S, Floats, Signal
 
 BODY, WORDS = "body", "words"
-SOURCES = (*SIGNALS, BODY, WORDS, FUSED)
+SOURCES = (*MODALITIES, BODY, WORDS, FUSED)
 USABLE = "usable"
 
 
@@ -24,14 +24,16 @@ class Hops:
     """Each array has a row per window, and NaN where nothing was known."""
 
     def __init__(self, windows: Iterable[Window], length_s: float) -> None:
-        self.verdicts: dict[Signal, Counter[str]] = {signal: Counter() for signal in SIGNALS}
+        self.verdicts: dict[Signal, Counter[str]] = {signal: Counter() for signal in MODALITIES}
         """USABLE, or why not, from the first sample on."""
         self.models: dict[str, bool] = {}
         """Whether each was trained on simulated data."""
         self._length_s = length_s
         ends_s = array("d")
-        said = {(axis, source): array("d") for axis in AXES for source in (*SIGNALS, BODY, FUSED)}
-        measured = {signal: array("d") for signal in SIGNALS}
+        said = {
+            (axis, source): array("d") for axis in AXES for source in (*MODALITIES, BODY, FUSED)
+        }
+        measured = {signal: array("d") for signal in MODALITIES}
         for window in windows:
             ends_s.append(window.hop.time_s)
             estimates = {FUSED: window.published, BODY: window.body}
@@ -40,7 +42,7 @@ class Hops:
                 column.append(share_at(estimates.get(source, window.published), path))
             for signal, reading in window.hop.readings.items():
                 is_usable = reading.fault is None and reading.features is not None
-                blank = np.full(len(FEATURES[signal]), np.nan)
+                blank = np.full(len(MODALITIES[signal].features), np.nan)
                 measured[signal].frombytes(
                     np.asarray(reading.features if is_usable else blank, float).tobytes()
                 )
@@ -51,7 +53,7 @@ class Hops:
         self.ends_s: Floats = np.frombuffer(ends_s)
         self.p_high = {key: np.frombuffer(column) for key, column in said.items()}
         self.features = {
-            signal: np.frombuffer(rows).reshape(-1, len(FEATURES[signal]))
+            signal: np.frombuffer(rows).reshape(-1, len(MODALITIES[signal].features))
             for signal, rows in measured.items()
         }
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from edge.modalities.extract import FEATURES
+from edge.modalities.table import MODALITIES
 from edge.report.person import Person
 from edge.report.talks import Episode, keyed, stars_in
 from edge.wire.requests import Questionnaire
@@ -95,7 +95,7 @@ def _values(person: Person) -> Iterator[tuple[str, str | None, Family, str, floa
     for talk in (talk for talk in person.talks if talk.counts):
         for signal, values in talk.features.items():
             family = Family("feature", signal, None, talk.protocol)
-            for name, value in zip(FEATURES[signal], values.tolist(), strict=True):
+            for name, value in zip(MODALITIES[signal].features, values.tolist(), strict=True):
                 yield talk.condition, talk.topic, family, name, value
 
 

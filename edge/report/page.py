@@ -10,6 +10,7 @@ from typing import IO
 import jinja2
 
 from edge.common.axes import STATES
+from edge.modalities.table import MODALITIES
 from edge.report import cautions, csv_tables, paired
 from edge.report.attempts import Attempt
 from edge.report.condition_plot import panels
@@ -19,7 +20,6 @@ from edge.report.hops import USABLE
 from edge.report.measures import Family
 from edge.report.person import Person
 from edge.report.timeline_plot import timeline
-from firmware_bridge.stream import SIGNALS
 
 _NOTHING = "–"
 _PUBLISHED = {
@@ -70,7 +70,7 @@ def write_page(found: Findings, file: IO[str]) -> None:
         },
         names_protocols=names_protocols,
         published=_PUBLISHED,
-        signals=SIGNALS,
+        signals=MODALITIES,
         states=list(STATES.values()),
         usable=USABLE,
         version=version("affectd"),

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from edge.engine.events import Request
+from edge.engine.ratings import RatingSpans
 from edge.wire import requests
 
 
@@ -23,22 +24,12 @@ class RatedSpan:
 def rated_spans(asked: Sequence[Request]) -> Iterator[RatedSpan]:
     """`asked` are in order, with times from the first sample."""
     topics = [(r.time_s, r.body.topic) for r in asked if isinstance(r.body, requests.Topic)]
-    since_s = 0.0
-    ends_s: dict[str | None, float] = {}
+    spans = RatingSpans(0.0)
     for request in asked:
-        match body := request.body:
-            case requests.Topic(topic=str()) | requests.TakeBaseline():
-                since_s = request.time_s
-            case requests.Rating():
-                start_s, end_s = body.span_s(request.time_s, since_s)
-                start_s = max(0.0, start_s)
-                end_s = max(start_s, end_s)
-                about = _topic(topics, start_s, end_s), body.arousal, body.valence, body.attempt
-                # After a crash, a study sends again what may not have reached the disk.
-                if not (body.attempt and start_s < ends_s.get(body.attempt, 0.0)):
-                    yield RatedSpan(request.time_s, start_s, end_s, *about)
-                ends_s[body.attempt] = end_s
-                since_s = request.time_s
+        if (span_s := spans.follow(request)) and isinstance(body := request.body, requests.Rating):
+            start_s, end_s = max(0.0, span_s[0]), max(0.0, *span_s)
+            about = _topic(topics, start_s, end_s), body.arousal, body.valence, body.attempt
+            yield RatedSpan(request.time_s, start_s, end_s, *about)
 
 
 def _topic(topics: Sequence[tuple[float, str | None]], start_s: float, end_s: float) -> str | None:

@@ -18,6 +18,7 @@ from edge.dialog.repertoire import Repertoire, with_phrases
 from edge.dialog.script import Script
 from edge.engine.events import Event, RecorderState, Resumed, time_of
 from edge.engine.jobs import JobDone
+from edge.modalities.table import MODALITIES
 from edge.sessions import layout
 from firmware_bridge.sources.table import SOURCES
 from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ, Gap, Stream
@@ -71,6 +72,7 @@ class Session:
                     f"{path} has session format {version}, and this affectd reads up to "
                     f"{layout.FORMAT_VERSION}. Upgrade affectd."
                 )
+            self.format_version: int = version
             meta = {key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}
             self.pseudonym: str | None = meta["pseudonym"]
             self.was_closed = "closed" in meta
@@ -129,11 +131,8 @@ class Session:
         stream = layout.STREAM.validate_json(description)
         if not MIN_RATE_HZ <= stream.rate_hz <= MAX_RATE_HZ:
             raise ValueError("an impossible rate")
-        if (
-            not 0
-            < len(stream.channels)
-            <= {"eeg": _MOST_CHANNELS, "ppg": 1, "eda": 2}[stream.signal]
-        ):
+        modality = MODALITIES.get(stream.signal)
+        if not 0 < len(stream.channels) <= (modality.most_channels if modality else _MOST_CHANNELS):
             raise ValueError("an impossible stream")
         return stream
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
 
-from edge.common.axes import Axis, BaselineState, Doubt, Level, Profile, State, Verdict
+from edge.common.axes import Axis, BaselineState, Basis, Doubt, Level, Profile, State, Verdict
 from edge.dialog.faces import FaceId
 from edge.dialog.policy import Policy
-from edge.dialog.types import Act, Basis, Hold, Intent, Kind, Source, Stage, Tone
+from edge.dialog.types import Act, Hold, Intent, Kind, Source, Stage, Tone
 from edge.dsp.reading import Caution, Fault
 from edge.modalities.words.types import Emotion, Need, Step
 from firmware_bridge.stream import Link
@@ -44,7 +44,7 @@ class Status(TypedDict):
     """Unix seconds. Of two daemons with one device_id, the one that started later gives way."""
 
 
-class Model(TypedDict):
+class BundleInfo(TypedDict):
     id: str
     synthetic: bool
     """True if the bundle was trained on simulated data, and so says nothing about a person."""
@@ -55,22 +55,18 @@ class DeviceInfo(TypedDict):
     channels: list[str]
 
 
-class Devices(TypedDict):
-    """Null for a device that is not configured."""
-
-    eeg: DeviceInfo | None
-    shimmer: DeviceInfo | None
-
-
 class Info(TypedDict):
     """What the daemon is running."""
 
     version: str
-    model: Model
+    model: BundleInfo
     profile: Profile
     window_s: float
     hop_s: float
-    devices: Devices
+    devices: dict[str, DeviceInfo | None]
+    """Null for a device that is not configured."""
+    labels: dict[str, str]
+    """What people call each device and signal."""
     blendshapes: list[str]
     """The names of the weights in an expression."""
     topics: list[str]
@@ -122,12 +118,7 @@ class DeviceHealth(TypedDict):
     firmware: str | None
     battery_v: float | None
     quality: dict[str, Quality]
-    """By signal: eeg, or ppg and eda."""
-
-
-class DevicesHealth(TypedDict):
-    eeg: DeviceHealth
-    shimmer: DeviceHealth
+    """By signal."""
 
 
 class BaselineHealth(TypedDict):
@@ -148,7 +139,7 @@ class RecordingHealth(TypedDict):
 class Health(TypedDict):
     """Each second: the devices, their signals, the baseline and the recording."""
 
-    devices: DevicesHealth
+    devices: dict[str, DeviceHealth]
     baseline: BaselineHealth
     recording: RecordingHealth
 
@@ -184,13 +175,6 @@ class WordsModality(TypedDict):
     out_of_range: Literal[False]
 
 
-class Modalities(TypedDict):
-    eeg: Modality
-    ppg: Modality
-    eda: Modality
-    words: WordsModality
-
-
 class Mood(TypedDict):
     """Probabilities of high that follow the turns slowly; null until something was known."""
 
@@ -215,9 +199,9 @@ class Affect(TypedDict):
     state: State | None
     baseline: BaselineState
     body: BodyEstimate
-    modalities: Modalities
+    modalities: dict[str, WordsModality | Modality]
     mood: Mood
-    model: Model
+    model: BundleInfo
     compute_ms: float | None
     """Null in a replay."""
 
@@ -246,7 +230,7 @@ class Expression(TypedDict):
     """Relax to neutral if no other expression has come by then."""
     answering: bool
     overridden: bool
-    model: Model
+    model: BundleInfo
 
 
 class Words(TypedDict):
@@ -317,7 +301,7 @@ class Response(TypedDict):
     dialog: Dialog
     why: Why | None
     """Null on a broker with accounts, where avatars may not read estimates. See explanation."""
-    model: Model
+    model: BundleInfo
 
 
 class Explanation(TypedDict):

@@ -105,9 +105,6 @@ class Rating(Body):
         stars: dict[Axis, float | None] = {"arousal": self.arousal, "valence": self.valence}
         return {axis: given > HIGH_ABOVE for axis, given in stars.items() if given is not None}
 
-    def span_s(self, now_s: float, usual_start_s: float) -> tuple[float, float]:
-        return usual_start_s if self.since_s is None else now_s - self.since_s, now_s - self.until_s
-
 
 class Item(BaseModel):
     model_config = Body.model_config

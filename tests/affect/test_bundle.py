@@ -7,10 +7,10 @@ import pytest
 
 from edge.affect.bundle import load_bundle, locate
 from edge.affect.forest import Forest
-from edge.affect.recipe import scale_free
 from edge.common.errors import InputError
 from edge.learn.forests import Shape, new_forest
 from edge.learn.transpile import transpile
+from edge.modalities.table import MODALITIES
 from tests.modalities.test_eda import skin
 from tests.support import read_window, shipped
 
@@ -46,7 +46,7 @@ def test_the_shipped_bundles_are_what_their_cards_say():
 def test_a_devices_gain_cancels_against_the_baseline():
     def change(gain):
         rest, task = (
-            scale_free("eda", read_window("eda", gain * skin(4, responses), 4).features)
+            MODALITIES["eda"].scale_free(read_window("eda", gain * skin(4, responses), 4).features)
             for responses in (((5, 0.2),), ((4, 0.9), (12, 0.6)))
         )
         return task - rest

@@ -4,13 +4,24 @@ import numpy as np
 import pytest
 
 from edge.affect.baseline import RUNNING_S, Baseline
-from edge.affect.fusion import HALF_LIFE_S, Evidence, Pace, Pooling, Voting, pool
-from edge.affect.recipe import RECIPES
+from edge.affect.evidence import Evidence, weigh
+from edge.affect.fuser import Fuser, body_fusion
+from edge.affect.recipe import RECIPES, Pace
 from edge.common.axes import Verdict
-from edge.dialog.listening import Listening
 
-EVEN = {"eeg": 1.0, "ppg": 1.0, "eda": 1.0}
 PACE = RECIPES["default"].pace
+
+
+class Fusion:
+    def __init__(self, profile, axis="arousal", pace=PACE):
+        self.fusion, self.axis, self.pace = body_fusion(profile, pace.proof_s), axis, pace
+
+    def fuse(self, now_s, opinions, **trusts):
+        evidence = [
+            self.pace.evidence(signal, self.axis, p_high, trusts.get(signal, 1.0), now_s)
+            for signal, p_high in opinions.items()
+        ]
+        return self.fusion.fuse(now_s, evidence)
 
 
 @pytest.mark.parametrize("votes", list(itertools.product((-1, 1), repeat=3)))
@@ -18,54 +29,56 @@ def test_voting_follows_the_papers_sums(votes):
     eeg, ppg, eda = votes
     opinions = {"eeg": 0.5 + eeg / 10, "ppg": 0.5 + ppg / 3, "eda": 0.5 + eda / 100}
     for axis, total in (("arousal", eeg + 2 * eda + 2 * ppg), ("valence", eeg + eda + ppg)):
-        assert Voting(axis).fuse(0, opinions, EVEN).level == ("low" if total < 0 else "high")
+        assert Fusion("paper", axis).fuse(0, opinions).level == ("low" if total < 0 else "high")
 
 
 def test_a_tied_vote_or_none_is_unknown():
-    assert Voting("arousal").fuse(0, {"ppg": 0.9, "eda": 0.4}, EVEN) == Verdict(doubt="tie")
-    assert Voting("arousal").fuse(0, {}, EVEN) is None
+    assert Fusion("paper", "arousal").fuse(0, {"ppg": 0.9, "eda": 0.4}) == Verdict(doubt="tie")
+    assert Fusion("paper", "arousal").fuse(0, {}) is None
 
 
 def test_evidence_counts_by_weight_and_fades_with_age():
-    assert pool([Evidence("a", 0.9, 2, 0), Evidence("b", 0.3, 1, 0)]) == pytest.approx(0.7)
-    assert pool([Evidence("a", 0.9, 2, HALF_LIFE_S), Evidence("b", 0.3, 1, 0)]) == pytest.approx(
-        0.6
-    )
+    old = Evidence("a", 0.9, 2, 0, half_life_s=4)
+    assert weigh([old, Evidence("b", 0.3, 1, 0)], 0) == pytest.approx((0.7, 3))
+    assert weigh([old, Evidence("b", 0.3, 1, 4)], 4) == pytest.approx((0.6, 2))
+    assert old.alone(4) == pytest.approx(0.7)
 
 
 def levels(fusion, odds):
-    return [fusion.fuse(5.0 * n, {"ppg": p}, EVEN).level for n, p in enumerate(odds)]
+    return [fusion.fuse(5.0 * n, {"ppg": p}).level for n, p in enumerate(odds)]
 
 
 def test_pooling_holds_a_level_through_wavering_and_follows_a_real_change():
     odds = [0.7, 0.46, 0.55, 0.46, 0.55, 0.46, 0.2, 0.2]
-    assert levels(Pooling("arousal", Pace()), odds) == ["high"] * 6 + ["low"] * 2
-    assert levels(Voting("arousal"), odds)[:4] == ["high", "low", "high", "low"]
+    assert levels(Fusion("default", "arousal", Pace()), odds) == ["high"] * 6 + ["low"] * 2
+    assert levels(Fusion("paper", "arousal"), odds)[:4] == ["high", "low", "high", "low"]
 
 
-def test_a_signals_say_counts_in_pooling_and_not_in_voting():
-    opinions, says = {"ppg": 0.9, "eda": 0.3}, {"ppg": 0.2, "eda": 1.0}
-    assert Pooling("arousal", PACE).fuse(0, opinions, says).p_high == pytest.approx(0.4)
-    assert Voting("arousal").fuse(0, opinions, says).doubt == "tie"
+def test_a_signals_trust_counts_in_pooling_and_not_in_voting():
+    opinions = {"ppg": 0.9, "eda": 0.3}
+    assert Fusion("default", "arousal", PACE).fuse(0, opinions, ppg=0.2).p_high == pytest.approx(
+        0.4
+    )
+    assert Fusion("paper", "arousal").fuse(0, opinions, ppg=0.2).doubt == "tie"
 
 
 def test_even_odds_at_the_start_are_unknown():
-    assert Pooling("arousal", PACE).fuse(0, {"ppg": 0.51}, EVEN) == Verdict(doubt="uncertain")
+    assert Fusion("default", "arousal", PACE).fuse(0, {"ppg": 0.51}) == Verdict(doubt="uncertain")
 
 
 def test_a_source_that_drops_out_takes_its_past_with_it():
-    fusion = Pooling("arousal", PACE)
-    fusion.fuse(0, {"ppg": 1.0, "eeg": 0.2}, EVEN)
-    assert fusion.fuse(5, {"eeg": 0.2}, EVEN).p_high == pytest.approx(0.2)
-    assert fusion.fuse(10, {}, EVEN) is None
-    assert fusion.fuse(15, {"eeg": 0.5}, EVEN).level is None
+    fusion = Fusion("default", "arousal", PACE)
+    fusion.fuse(0, {"ppg": 1.0, "eeg": 0.2})
+    assert fusion.fuse(5, {"eeg": 0.2}).p_high == pytest.approx(0.2)
+    assert fusion.fuse(10, {}) is None
+    assert fusion.fuse(15, {"eeg": 0.5}).level is None
 
 
 def seconds_to_low(hop_s, source, p_high, pace=PACE):
-    fusion = Pooling("arousal", pace)
-    assert fusion.fuse(0, {source: 0.7}, EVEN).level == "high"
+    fusion = Fusion("default", "arousal", pace)
+    assert fusion.fuse(0, {source: 0.7}).level == "high"
     ends_s = np.arange(hop_s, 300, hop_s)
-    return next((s for s in ends_s if fusion.fuse(s, {source: p_high}, EVEN).level == "low"), None)
+    return next((s for s in ends_s if fusion.fuse(s, {source: p_high}).level == "low"), None)
 
 
 @pytest.mark.parametrize("hop_s", [0.25, 1, 5])
@@ -84,29 +97,29 @@ def test_odds_inside_the_margin_never_change_a_level():
 
 def test_blips_are_forgotten_but_not_by_a_bundle_that_states_no_pace():
     odds = [0.6, *[0.25, 0.6, 0.6, 0.6] * 10]
-    assert set(levels(Pooling("arousal", PACE), odds)) == {"high"}
-    assert levels(Pooling("arousal", Pace()), odds)[1::4] == ["low"] * 10
+    assert set(levels(Fusion("default", "arousal", PACE), odds)) == {"high"}
+    assert levels(Fusion("default", "arousal", Pace()), odds)[1::4] == ["low"] * 10
 
 
 def test_a_level_is_not_defended_once_a_source_has_dropped_out():
     for pulse, level in (({"ppg": 0.45}, "high"), ({}, "low")):
-        fusion = Pooling("arousal", PACE)
-        fusion.fuse(0, {"ppg": 0.9, "eda": 0.45}, EVEN)
-        assert fusion.fuse(1, {"eda": 0.45} | pulse, EVEN).level == level
+        fusion = Fusion("default", "arousal", PACE)
+        fusion.fuse(0, {"ppg": 0.9, "eda": 0.45})
+        assert fusion.fuse(1, {"eda": 0.45} | pulse).level == level
 
 
 def test_a_pulse_that_comes_back_earns_its_weight_over_time():
-    fusion = Pooling("arousal", PACE)
-    fusion.fuse(0, {"eda": 0.3}, EVEN)
-    both = [fusion.fuse(s, {"eda": 0.3, "ppg": 0.9}, EVEN).p_high for s in (8, 800)]
+    fusion = Fusion("default", "arousal", PACE)
+    fusion.fuse(0, {"eda": 0.3})
+    both = [fusion.fuse(s, {"eda": 0.3, "ppg": 0.9}).p_high for s in (8, 800)]
     assert both == pytest.approx([0.5, 0.6])
 
 
 def test_odds_against_a_held_level_give_the_face_no_intensity():
     def certainty(verdict):
-        listening = Listening(fresh_for_s=11)
-        listening.observe(0, {"arousal": verdict, "valence": Verdict(doubt="no_model")})
-        return listening.certainty
+        fuser = Fuser("default", hop_s=5)
+        fuser.observe(0, {"arousal": verdict, "valence": Verdict(doubt="no_model")})
+        return fuser.certainty
 
     assert certainty(Verdict("low", 0.4)) == pytest.approx(0.2)
     assert certainty(Verdict("high", 0.4)) == 0

@@ -12,7 +12,7 @@ from dataclasses import replace
 import pytest
 
 from edge.affect.bundle import load_bundle, locate
-from edge.modalities.extract import FEATURES
+from edge.modalities.table import MODALITIES
 from edge.readers.playback import play
 from edge.sessions.writer import Header, SessionWriter
 from tests import live
@@ -35,8 +35,8 @@ def test_features_are_a_row_per_window_with_empty_cells_for_the_unknown(data):
     rows = rows_of(affectd("features", data / "shimmer_ecg" / "P01_V01.csv.gz"))
     assert list(rows[0])[:5] == ["end_s", "eeg_usable", "ppg_usable", "eda_usable", "psd_delta"]
     assert [row["end_s"] for row in rows[:2]] == ["20", "25"]
-    assert [rows[1][f"{signal}_usable"] for signal in FEATURES] == ["false", "true", "true"]
-    assert {rows[1][name] for name in FEATURES["eeg"]} == {""}
+    assert [rows[1][f"{signal}_usable"] for signal in MODALITIES] == ["false", "true", "true"]
+    assert {rows[1][name] for name in MODALITIES["eeg"].features} == {""}
     assert 60_000 / float(rows[1]["HRV_MeanNN"]) == pytest.approx(82.07, abs=1)
 
 

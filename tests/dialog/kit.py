@@ -1,9 +1,11 @@
+from edge.affect.fuser import Fuser
 from edge.common.axes import Feeling, Verdict
 from edge.config.settings import Config
 from edge.dialog.repertoire import load_repertoire
-from edge.engine.dialog import Talk
+from edge.engine.dialog import Dialog
+from edge.engine.events import Request
 from edge.modalities.words.types import Meaning
-from edge.wire.requests import TurnEnd
+from edge.wire.requests import SessionStart, Topic, TurnEnd, TurnStart
 
 STAND_INS = """
 [[replies]]
@@ -33,7 +35,9 @@ class Person:
     def __init__(self, **settings):
         config = Config(**settings)
         repertoire = load_repertoire(config.empathy.bank, config.dialog.script)
-        self.talk = Talk(config, repertoire, {"id": "none", "synthetic": False})
+        self.fuser = Fuser(config.profile, config.window.hop_s)
+        model = {"id": "none", "synthetic": False}
+        self.dialog = Dialog(config, repertoire, self.fuser, model, SessionStart())
         self.now_s = 0.0
 
     def feels(self, *feelings):
@@ -41,16 +45,20 @@ class Person:
             self.now_s += 5
             feeling = Feeling.of(feeling) if isinstance(feeling, str) else feeling or Feeling()
             body = {"arousal": verdict(feeling.arousal), "valence": verdict(feeling.valence)}
-            self.talk.listening.observe(self.now_s, body)
+            self.fuser.observe(self.now_s, body)
+            self.dialog.follow(self.now_s)
 
     def says(self, text="Well, that is how it was.", means=None, *, feeling=()):
-        self.talk.start_turn()
+        self.asks(TurnStart())
         self.feels(*feeling)
-        self.outputs = self.talk.end_turn(self.now_s, TurnEnd(text=text), means or meaning())
+        self.outputs = self.asks(TurnEnd(text=text), means or meaning())
         return getattr(self.outputs[0], "body", None)
 
     def opens(self, topic):
-        return self.talk.open_topic(self.now_s, topic)[0].body
+        return self.asks(Topic(topic=topic))[0].body
+
+    def asks(self, body, means=None):
+        return self.dialog.serve(Request(self.now_s, body, means))
 
 
 def tags_of(line_id):

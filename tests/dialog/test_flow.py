@@ -5,10 +5,11 @@ import pytest
 
 from edge.common.axes import Verdict
 from edge.common.errors import InputError
-from edge.dialog.listening import ALARM_S
+from edge.dialog.conversation import ALARM_S
 from edge.dialog.repertoire import load_repertoire
 from edge.dialog.safety import SAFE_RESPONSE
 from edge.modalities.words.types import Meaning
+from edge.wire.requests import Topic
 from tests.dialog.kit import FINE, GLAD, SAD, Person, part_ids
 
 
@@ -123,7 +124,7 @@ def test_self_harm_gets_the_safe_response_and_an_alert_in_every_condition(policy
     response = person.says("Stop, I'd be glad to kill myself", GLAD, feeling=["HAHV"])
     assert (response["text"], response["source"]) == (SAFE_RESPONSE, "safety")
     assert [message.topic for message in person.outputs] == ["response", "alert"]
-    assert person.talk.pose().face == "compassionate"
+    assert person.dialog.faces.pose().face == "compassionate"
     after = person.says("Yes, carry on", GLAD, feeling=["HAHV"])
     assert (after["dialog"]["stage"], "happy" in after["expression"]) == ("stopped", False)
     assert person.opens("lakeside")["dialog"]["stage"] == "asking"
@@ -133,16 +134,16 @@ def test_self_harm_gets_the_safe_response_and_an_alert_in_every_condition(policy
 def test_after_an_alert_nothing_is_cheered_or_sent_to_a_model_until_it_has_ended(policy):
     person = Person(empathy={"policy": policy}, llm={"url": "http://127.0.0.1:9"})
     person.says("I want to kill myself", SAD)
-    person.talk.open_topic(person.now_s, None)  # As a study does when it holds.
+    person.asks(Topic(topic=None))  # As a study does when it holds.
     for _ in range(4):
         response = person.says("I'm so happy it will be over soon", GLAD, feeling=["HAHV"])
         assert response["id"].startswith("phrase/alarm/")
         assert len(person.outputs) == 1
-        person.talk.faces.end_speech()
-        assert person.talk.pose().face == "compassionate"
+        person.dialog.faces.end_speech()
+        assert person.dialog.faces.pose().face == "compassionate"
     person.now_s += ALARM_S
     person.feels("HAHV")
-    assert person.talk.pose().face != "compassionate"
+    assert person.dialog.faces.pose().face != "compassionate"
     person.says("I got the job", GLAD)
     assert "soon" not in str(person.outputs)
 

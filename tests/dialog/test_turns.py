@@ -3,6 +3,7 @@
 import pytest
 
 from edge.common.axes import Feeling, Verdict
+from edge.engine.compose_dialog import mood as mood_of
 from edge.modalities.words.types import Meaning
 from tests.dialog.kit import FINE, GLAD, SAD, Person, meaning, part_ids, tags_of, verdict
 
@@ -48,13 +49,13 @@ def test_words_fade_towards_even_odds_and_then_are_unknown():
     person.says(means=SAD)
     odds = []
     for _ in range(13):
-        odds.append(person.talk.listening.verdicts["valence"].p_high)
+        odds.append(person.fuser.verdicts["valence"].p_high)
         person.feels(None)
     assert odds[0] == pytest.approx(0.2)
     assert odds[4] == pytest.approx(0.35)
     assert odds[:12] == sorted(odds[:12])
     assert odds[12] is None
-    words, mood = person.talk.words_at(person.now_s)
+    words, mood = person.dialog.words_at(person.now_s), mood_of(person.now_s, person.fuser)
     assert (words["usable"], words["reason"], words["valence"]) == (False, "faded", None)
     assert 0.39 < mood["valence"] < 0.42
 
@@ -62,9 +63,9 @@ def test_words_fade_towards_even_odds_and_then_are_unknown():
 def test_the_body_takes_over_as_the_words_fade():
     person = Person()
     person.says(means=SAD, feeling=["HAHV"])
-    assert person.talk.listening.feeling.state == "HALV"
+    assert person.fuser.feeling.state == "HALV"
     person.feels(*["HAHV"] * 9)
-    assert person.talk.listening.feeling.state == "HAHV"
+    assert person.fuser.feeling.state == "HAHV"
 
 
 def test_the_listening_face_follows_new_words_without_waiting_for_a_hop():
@@ -72,8 +73,8 @@ def test_the_listening_face_follows_new_words_without_waiting_for_a_hop():
     person.says(means=GLAD)
     person.feels(None)
     person.says(means=SAD)
-    person.talk.faces.end_speech()
-    assert person.talk.pose().face == "compassionate"
+    person.dialog.faces.end_speech()
+    assert person.dialog.faces.pose().face == "compassionate"
 
 
 def test_a_low_mood_keeps_the_tone_gentle_but_claims_no_state():
@@ -102,8 +103,8 @@ def test_good_words_over_a_troubled_body_are_met_with_a_question(means, body, ax
     assert (response["state"], response["expression"]) == (None, "attentive")
     assert response["text"].endswith("?")
     person.feels(body)
-    assert person.talk.listening.feeling.valence != "high"
-    assert person.talk.words_at(person.now_s)[0]["disagreement"] == axis
+    assert person.fuser.feeling.valence != "high"
+    assert person.dialog.words_at(person.now_s)["disagreement"] == axis
     again = person.says("Really, I'm fine", means, feeling=[body])
     assert (again["why"]["disagreement"], tags_of(again["id"]).when) == (axis, None)
 
@@ -162,4 +163,4 @@ def test_the_papers_profile_goes_by_the_body_alone():
     person = Person(profile="paper")
     response = person.says("My dog died", SAD, feeling=["HAHV"])
     assert (response["state"], response["why"]["words"]["emotion"]) == ("HAHV", "sadness")
-    assert person.talk.words_at(person.now_s)[0]["reason"] == "unused"
+    assert person.dialog.words_at(person.now_s)["reason"] == "unused"

@@ -12,7 +12,7 @@ def reworded(text, topic=None):
     if topic:
         person.opens(topic)
     person.says(HEARD, SAD)
-    return person.talk.finish(Reworded(0.0, person.talk.wording_asked_s, text))[0].body
+    return person.dialog.finish(Reworded(0.0, person.dialog.wording_asked_s, text))[0].body
 
 
 @pytest.mark.parametrize(

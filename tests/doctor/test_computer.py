@@ -11,7 +11,7 @@ from edge.doctor.clock import check_clock
 from edge.doctor.content import check_bundle
 from edge.doctor.examination import Examination
 from edge.doctor.folders import check_cache, check_recording, judge_room
-from firmware_bridge.stream import SIGNALS
+from edge.modalities.table import MODALITIES
 from tests.doctor.kit import by_check, closed_folder, config_with, host_in
 
 
@@ -38,7 +38,7 @@ def test_one_failing_check_hides_no_other(tmp_path):
 def test_a_bundle_is_described_by_the_axes_that_the_configured_sensors_give():
     starter = load_bundle(locate("starter"))
     forest = starter.forests["eeg", "arousal"]
-    both = {(signal, axis): forest for signal in SIGNALS for axis in AXES}
+    both = {(signal, axis): forest for signal in MODALITIES for axis in AXES}
     demo = replace(starter, synthetic=True, forests=both)
 
     status, message = check_bundle(starter, config_with(eeg={"port": "x"}))

@@ -5,10 +5,11 @@ import pytest
 
 from edge.affect.recipe import RECIPES
 from edge.dsp.ring import Ring
-from edge.modalities.extract import glance
+from edge.modalities.extract import check_alive
+from edge.modalities.table import MODALITIES
 from firmware_bridge.emulation.participant import REST, simulate
 from firmware_bridge.sources.cyton.protocol import DEFAULT_GAIN, rails_uv
-from firmware_bridge.stream import SIGNALS, Block, Stream
+from firmware_bridge.stream import Block, Stream
 from tests.support import samples_of
 
 WINDOW_S = 60
@@ -17,7 +18,7 @@ DEAD = {"eeg": (RAILS["eeg"][0], "railed"), "ppg": (1300.0, "flat"), "eda": (0.0
 
 
 def faults_after(signal, lost_s, last_s, edit):
-    """A glance's and a window's verdict on a good signal, a hole, and then its edited end."""
+    """A check_alive's and a window's verdict on a good signal, a hole, and then its edited end."""
     track = next(track for track in simulate(lambda _: REST) if track.stream.signal == signal)
     stream = Stream(signal, track.stream.rate_hz, track.stream.channels, RAILS[signal])
     values = samples_of(track, WINDOW_S)
@@ -29,17 +30,17 @@ def faults_after(signal, lost_s, last_s, edit):
     for rows in np.array_split(values[-n_last:], round(last_s * 10)):
         ring.write(Block(stream, ring.end_s, rows))
     extractor = RECIPES["default"].extractor(WINDOW_S, 50)
-    return glance(ring, ring.end_s).fault, extractor.read(ring, ring.end_s).fault
+    return check_alive(ring, ring.end_s).fault, extractor.read(ring, ring.end_s).fault
 
 
-@pytest.mark.parametrize("signal", SIGNALS)
+@pytest.mark.parametrize("signal", MODALITIES)
 def test_a_signal_that_died_during_an_outage_is_dead_on_its_return(signal):
     level, fault = DEAD[signal]
 
     assert faults_after(signal, 4, 0.3, lambda rows: rows.fill(level)) == (fault, fault)
 
 
-@pytest.mark.parametrize("signal", SIGNALS)
+@pytest.mark.parametrize("signal", MODALITIES)
 def test_a_signal_that_outlived_an_outage_is_usable_on_its_return(signal):
     assert faults_after(signal, 4, 0.3, lambda _: None) == (None, None)
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from edge.affect.fusion import Pace
-from edge.affect.recipe import RECIPES
+from edge.affect.recipe import RECIPES, Pace
 from edge.engine.events import RecorderState, Tick, time_of
 from edge.engine.jobs import FitPersonal, JobDone
 from edge.readers.playback import play

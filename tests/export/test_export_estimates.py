@@ -37,6 +37,7 @@ def test_the_body_alone_is_what_would_have_been_published_without_words(tmp_path
 
     with closing(sqlite3.connect(tmp_path / "spoken.sqlite")) as db, db:  # As format 1 had it.
         db.execute("UPDATE messages SET payload = json_remove(payload, '$.body')")
+        db.execute("PRAGMA user_version = 1")
     assert (
         exported((tmp_path / "spoken.sqlite").rename(tmp_path / "old.sqlite"))["windows"] == spoken
     )

@@ -9,14 +9,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from edge.affect.bundle import Bundle, load_bundle, locate
+from edge.affect.bundle import load_bundle, locate
 from edge.affect.recipe import RECIPES
-from edge.engine.core import Hop
+from edge.config.settings import Config
+from edge.engine.sensing import Sensing
 from edge.modalities.extract import EXTRACTORS
 from edge.readers.playback import play
 from firmware_bridge.stream import Stream
 from tests.live import affectd, environment
-from tests.support import engine_with, track_of
+from tests.support import track_of
 
 HERE = Path(__file__).parent
 RATE_HZ = 128.0
@@ -69,12 +70,11 @@ def tracks():
 
 def served(recipe):
     """The last window's raw features, and what a forest is given of them, by name."""
-    engine = engine_with(Bundle("untrained", recipe))
-    *_, last = (o for event in play(tracks()) for o in engine.feed(event) if isinstance(o, Hop))
+    *_, last = Sensing(Config(baseline={"seconds": 20}), recipe).hops(play(tracks()))
     return {
         f"{kind} {name}": value
         for kind in ("features", "inputs")
-        for signal, values in getattr(last.estimate, kind).items()
+        for signal, values in getattr(last, kind).items()
         for name, value in zip(recipe.inputs(signal), values.tolist(), strict=False)
     }
 

@@ -126,7 +126,7 @@ def test_a_written_bundle_says_what_was_fitted_and_scored():
         examples[0].signals["ppg"].inputs,
     )
     assert loaded.p_high(inputs) == pytest.approx(forest.p_high(inputs), abs=1e-9)
-    assert loaded.say(0.6) == forest.say(0.6)
+    assert loaded.trust(0.6) == forest.trust(0.6)
 
 
 @given(st.integers(0, 999))

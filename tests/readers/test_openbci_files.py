@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from edge.dsp.integrity import dead_channels
+from edge.modalities.eeg.features import RAIL_MARGIN
 from edge.readers.read import read_recording
 from firmware_bridge.sites import OPENBCI_ORDER
 from tests.readers.files import brainflow, gui, markers, refusal, samples, streams, write
@@ -43,7 +44,7 @@ def test_railed_channels_are_seen_in_a_file_scaled_as_gain_one(data):
 
     # Its bursts of half a second are no losses. One row is, and so is the half-sized first.
     assert (len(eeg), is_lost.sum(), is_lost[0]) == (1266, 2, True)
-    faults = dead_channels(eeg[~is_lost], streams(path)["eeg"])
+    faults = dead_channels(eeg[~is_lost], streams(path)["eeg"], RAIL_MARGIN)
     assert faults == ["railed"] * 6 + [None] * 2 + ["railed"] * 8
     assert "gain 1" in read_recording(path).notes[1]
 

@@ -7,7 +7,7 @@ import { Lock } from "./console_lock.js";
 import { drawSensors } from "./console_sensors.js";
 import { State } from "./console_state.js";
 import { drawStatus } from "./console_status.js";
-import { ago, capital, percent, plain, reasonFor } from "./console_words.js";
+import { ago, capital, learnLabels, percent, plain, reasonFor } from "./console_words.js";
 import { $, fill, html } from "./dom.js";
 import { Face } from "./face.js";
 import { Link } from "./link.js";
@@ -48,6 +48,7 @@ function draw() {
 
 const link = new Link("operator", {
   onMessage(topic, body, ageS) {
+    if (topic === "info") learnLabels(body.labels);
     state.hear(topic, body, ageS);
     if (topic === "hello") lock.open(body.key);
     if (topic === "alerts") drawAlerts(state); // A hidden tab's timers are slow.

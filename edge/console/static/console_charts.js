@@ -5,7 +5,6 @@ import { ago, capital, percent, plain } from "./console_words.js";
 import { $, fill, html, svg } from "./dom.js";
 
 const AXES = ["arousal", "valence"];
-const VOTERS = ["eeg", "ppg", "eda", "words", "fused"];
 const TRAIL_S = 60;
 const MOST_TRAIL_POINTS = 40;
 const PLANE = { x: 26, y: 18, width: 310, height: 240 };
@@ -93,12 +92,13 @@ function axisFacts(affect, axis) {
   return [html("dt", {}, capital(axis)), html("dd", { class: affect && !known ? "warn" : null }, affect ? words : "–")];
 }
 
-const voteOf = (affect, voter, axis) => (voter === "fused" ? affect[axis].p_high : affect.modalities[voter][axis]);
+const votersOf = (state) => [...Object.keys(state.last("affect")?.modalities ?? {}), "fused"];
+const voteOf = (affect, voter, axis) => (voter === "fused" ? affect[axis].p_high : (affect.modalities[voter]?.[axis] ?? null));
 
 function drawVotes(state, axis) {
   const longestGapS = 2 * state.last("info")?.hop_s + 1;
   const endS = Math.ceil(nowS());
-  const lines = VOTERS.map((voter) => {
+  const lines = votersOf(state).map((voter) => {
     let lastS = -Infinity;
     const moves = state.history.map(({ atS, body }) => {
       const share = endS - atS > HISTORY_S ? null : voteOf(body, voter, axis);
@@ -142,5 +142,5 @@ export function drawEstimate(state) {
   fill($("axes"), AXES.flatMap((axis) => axisFacts(affect, axis)));
   for (const axis of AXES) drawVotes(state, axis);
   const heads = ["Now", "Arousal", "Valence", "Note"].map((head) => html("th", { scope: "col" }, head));
-  fill($("votes-now"), html("thead", {}, html("tr", {}, heads)), html("tbody", {}, VOTERS.map((voter) => voteRow(affect, voter))));
+  fill($("votes-now"), html("thead", {}, html("tr", {}, heads)), html("tbody", {}, votersOf(state).map((voter) => voteRow(affect, voter))));
 }

@@ -3,7 +3,6 @@
 import { capital, plain } from "./console_words.js";
 import { $, fill, html, svg } from "./dom.js";
 
-export const DEVICES = { eeg: "EEG", shimmer: "Shimmer3" };
 // Rows of the 10-10 system, in steps from the vertex towards the nose.
 const ROWS = { N: 5, Fp: 4, AF: 3, F: 2, FT: 1, FC: 1, T: 0, C: 0, TP: -1, CP: -1, P: -2, PO: -3, O: -4, I: -5 };
 const RIM = 86;
@@ -28,7 +27,7 @@ function positionOf(site) {
 }
 
 function drawHead(sites, device) {
-  const quality = device?.state === "streaming" ? device.quality.eeg : null;
+  const quality = device?.state === "streaming" ? Object.values(device.quality)[0] : null;
   const bad = new Set(quality?.bad_channels.map(({ site }) => site));
   const others = !quality || ["absent", "warming_up"].includes(quality.reason) ? "unknown" : quality.usable ? "good" : "warn";
   const r = sites.length > 24 ? 9.5 : 13;
@@ -66,7 +65,7 @@ function signalLine(signal, { usable, reason, warning, bad_channels: bad }) {
 function deviceBlock(name, device) {
   const state = device?.state ?? "unknown";
   const tone = { streaming: "good", not_configured: "soft", unknown: "soft", connecting: "warn" }[state] ?? "bad";
-  const title = html("h3", {}, DEVICES[name], html("span", { class: tone }, capital(plain(state))));
+  const title = html("h3", {}, plain(name), html("span", { class: tone }, capital(plain(state))));
   if (state !== "streaming") {
     return html("div", { class: "device" }, title, device?.problem && html("p", { class: "small" }, device.problem));
   }
@@ -88,8 +87,10 @@ export function describeBaseline({ collecting, remaining_s: leftS, state }) {
 export function drawSensors(state) {
   const health = state.current("health");
   $("sensors").classList.toggle("old", !health && state.absence("health") !== "Waiting");
-  drawHead(state.last("info")?.devices.eeg?.channels ?? [], health?.devices.eeg);
-  fill($("devices"), Object.keys(DEVICES).map((name) => deviceBlock(name, health?.devices[name])));
+  const devices = state.last("info")?.devices ?? {};
+  const onHead = Object.keys(devices).find((name) => devices[name]?.channels.some(positionOf));
+  drawHead(devices[onHead]?.channels ?? [], health?.devices[onHead]);
+  fill($("devices"), Object.keys(devices).map((name) => deviceBlock(name, health?.devices[name])));
   fill($("baseline-text"), health ? describeBaseline(health.baseline) : "Baseline unknown");
   $("baseline-progress").value = health?.baseline.progress ?? 0;
 }

@@ -5,9 +5,6 @@ const WORDS = {
   LAHV: "Content",
   HALV: "Distressed",
   LALV: "Down",
-  eeg: "EEG",
-  ppg: "Pulse",
-  eda: "Skin",
   words: "Words",
   fused: "Fused",
   no_model: "the bundle has no model for it",
@@ -33,6 +30,8 @@ const WORDS = {
   compassionate: "concerned",
 };
 
+/** The daemon says what its devices and signals are called. */
+export const learnLabels = (labels) => Object.assign(WORDS, labels);
 export const plain = (code) => WORDS[code] ?? `${code}`.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const percent = (share) => `${Math.round(share * 100)}%`;

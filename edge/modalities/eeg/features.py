@@ -18,6 +18,8 @@ from firmware_bridge.stream import Floats, Stream
 
 PAPER_FEATURES = tuple(f"psd_{band}" for band in scalp.BANDS)
 FEATURES = (*PAPER_FEATURES, *scalp.FEATURES)
+RAIL_MARGIN = 0.05
+"""OpenBCI's own software calls a channel railed from 90% of full scale."""
 BAND_EDGES_HZ = (1.0, 4.0, 8.0, 12.0, 30.0, 45.0)
 
 # Scalp EEG is 5 to 50 µV rms between 1 and 45 Hz, and blinks can double that at the forehead.
@@ -92,7 +94,7 @@ def _reference_to_average(x: Floats, good: Mask, count: int) -> None:
 
 def judge_channels(x: Floats, cleaned: Floats, stream: Stream) -> list[Fault | None]:
     """Each channel's fault, by its size once the notch has had half a second to settle."""
-    faults = dead_channels(x, stream)
+    faults = dead_channels(x, stream, RAIL_MARGIN)
     for c, size_uv in enumerate(_rms(cleaned, round(0.5 * stream.rate_hz)).tolist()[: len(faults)]):
         if faults[c] is None and not _FLAT_UV <= size_uv < _NOISY_UV:
             faults[c] = "flat" if size_uv < _FLAT_UV else "noisy"

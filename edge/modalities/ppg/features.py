@@ -16,6 +16,8 @@ from firmware_bridge.stream import Floats, Stream
 
 PAPER_FEATURES = hrv.FEATURES
 FEATURES = (*PAPER_FEATURES, "pulse_amplitude")
+RAIL_MARGIN = 0.002
+"""A pulse may rightly come close to its converter's limits."""
 
 # A beat's shape is its slope at evenly spaced points around it, measured in periods.
 _SHAPE_POINTS = 32
@@ -150,7 +152,7 @@ def _features(y: Floats, beats: Floats, intervals_ms: Floats, is_used: Mask) -> 
 def read(
     x: Floats, unknown: Mask, stream: Stream, band_hz: tuple[float, float], detector: Detector
 ) -> Reading:
-    if dead := dead_channels(x, stream)[0]:
+    if dead := dead_channels(x, stream, RAIL_MARGIN)[0]:
         return Reading(dead)
     sections = design(stream.rate_hz, high_pass_hz=band_hz[0], low_pass_hz=band_hz[1])
     y = zero_phase(sections, x.reshape(-1))

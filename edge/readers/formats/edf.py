@@ -12,10 +12,10 @@ from edge.readers.formats.edf_records import BDF_MAGIC, EDF_MAGIC, GAP_LABEL, Ed
 from edge.readers.formats.labels import Named, channels_named, may_be_eeg, with_sites
 from edge.readers.options import Options
 from edge.readers.placing import lost_rows
-from edge.readers.recording import Marker, Recording, checked_rate, listed
+from edge.readers.recording import SIGNALS, Marker, Recording, checked_rate, listed
 from edge.readers.source import Source
 from edge.readers.units import Convert, conversion, microvolts_in
-from firmware_bridge.stream import SIGNALS, Floats, Signal, Stream
+from firmware_bridge.stream import Floats, Signal, Stream
 from firmware_bridge.tracks import Track
 
 # Writers mostly fit the physical range to the data, so only a known amplifier's counts as rails.

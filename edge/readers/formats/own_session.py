@@ -8,7 +8,7 @@ from edge.readers.formats.labels import with_sites
 from edge.readers.options import Options
 from edge.readers.recording import Recording
 from edge.readers.source import Source, is_session
-from firmware_bridge.stream import SIGNALS, Floats
+from firmware_bridge.stream import Floats
 from firmware_bridge.tracks import Track
 
 FORMAT = "affectd session"
@@ -18,13 +18,14 @@ def read_session(source: Source, options: Options) -> Recording | None:
     if not is_session(source.path):
         return None
     # Late: a session's settings bring in Numba, which reading any other format does without.
+    from edge.modalities.table import MODALITIES
     from edge.readers.survey import marker_of, on_grid, survey
     from edge.sessions.reader import Session
 
     found = survey(Session(source.path))
     tracks = []
     notes: list[str] = []
-    for signal in filter(found.streams.__contains__, SIGNALS):
+    for signal in filter(found.streams.__contains__, MODALITIES):
         stream, start_s = found.streams[signal], found.starts_s[signal]
         track = Track(stream, partial(on_grid, found, signal, stream.rate_hz, start_s), start_s)
         if signal == "eeg" and options.channels:

@@ -10,7 +10,7 @@ from edge.readers.arrival import arrival_rate_hz, blocks, placed_on_arrival
 from edge.readers.formats.plain_columns import Field, find_fields
 from edge.readers.options import Options, signal_of
 from edge.readers.placing import Placed, filled, jump_error, markers_at, placed_in_order
-from edge.readers.recording import MAX_GAP_S, Marker, Recording
+from edge.readers.recording import MAX_GAP_S, SIGNALS, Marker, Recording
 from edge.readers.source import Source
 from edge.readers.text.cells import shown
 from edge.readers.text.columns import Batch, Column, Numbers
@@ -18,7 +18,7 @@ from edge.readers.text.empty_rows import EmptyRows
 from edge.readers.text.times import absolute_time, start_of
 from edge.readers.timing import UnevenError, measure_clock, placed_by_timestamps, steady_clock
 from edge.readers.units import USUAL_UNIT, by_column, seconds_in
-from firmware_bridge.stream import SIGNALS, Signal, Stream
+from firmware_bridge.stream import Signal, Stream
 from firmware_bridge.tracks import Track
 
 FORMAT = "plain table"

@@ -15,6 +15,7 @@ from edge.readers.placing import Placed, filled
 from edge.readers.recording import (
     EARLIEST_UNIX_S,
     MAX_GAP_S,
+    SIGNALS,
     Marker,
     Recording,
     checked_rate,
@@ -24,7 +25,7 @@ from edge.readers.source import Source
 from edge.readers.text.columns import Batch
 from edge.readers.timing import placed_by_timestamps, steady_clock
 from edge.readers.units import USUAL_UNIT, by_column, conversion
-from firmware_bridge.stream import SIGNALS, Signal, Stream
+from firmware_bridge.stream import Signal, Stream
 from firmware_bridge.tracks import Track
 
 FORMAT = "XDF"

@@ -1,0 +1,68 @@
+"""What a modality declares about its signal, which is all that the rest of affectd knows of it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from edge.common.axes import AXES, Axis
+from edge.dsp.integrity import Mask
+from edge.dsp.reading import USABLE, Reading
+from firmware_bridge.stream import Floats, Signal, Stream
+
+NEGLIGIBLE = 1e-3
+"""The usual size under which a feature's differences count as such, and no longer as ratios."""
+HALF_LIFE_S = 4.0
+
+
+@dataclass(frozen=True, slots=True)
+class Cleaning:
+    """The choices of the config and of a bundle's recipe. A modality takes those that it needs."""
+
+    mains_hz: float
+    ppg_band_hz: tuple[float, float]
+    detector: str
+    rejects_artefacts: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Modality:
+    name: Signal
+    label: str
+    unit: str
+    """Of the samples, in ASCII."""
+    features: tuple[str, ...]
+    """No other modality may have one of these names, since they head the columns of one table."""
+    read: Callable[[Floats, Mask, Stream, Cleaning], Reading]
+    """The gate and the features of a window, given the rows that were lost and drawn over."""
+    check: Callable[[Floats, Stream], Reading] = lambda _rows, _stream: USABLE
+    """Whether the newest rows are alive, which health asks each second."""
+    is_lively: Callable[[Floats, Stream], bool] = lambda _block, _stream: False
+    """Whether the last block alone settles that, so that a refitted sensor shows at once."""
+    least_rate_hz: float = 0.0
+    has_sites: bool = False
+    """Whether each channel is a place on the body. If not, the first is the signal itself."""
+    most_channels: int = 1
+    negligible: Callable[[Floats], Floats | float] = lambda _features: NEGLIGIBLE
+    weights: Mapping[Axis, float] = field(default_factory=lambda: dict.fromkeys(AXES, 1.0))
+    half_life_s: float = HALF_LIFE_S
+    """Of its opinions in the fusion. A new bundle keeps this in its pace."""
+    additions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Groups of its features that training keeps only if they help. It always takes the others."""
+    drifts: bool = False
+    """Whether its distance from the baseline can tell the time more than the state."""
+    note: str = ""
+    """What a reader of its features in a report should know."""
+
+    @property
+    def core_features(self) -> tuple[str, ...]:
+        """For the paper's signals, the paper's features."""
+        added = {name for group in self.additions.values() for name in group}
+        return tuple(name for name in self.features if name not in added)
+
+    def scale_free(self, features: Floats) -> Floats:
+        """On a logarithmic scale, so that subtracting a baseline cancels a device's gain.
+
+        arcsinh is the logarithm that also takes zero and negative values.
+        """
+        return np.asarray(np.arcsinh(features / self.negligible(features)))
