@@ -14,6 +14,7 @@ _MICROVOLTS = {"nv": 1e-3, "uv": 1.0, "mv": 1e3, "v": 1e6}
 _MICROSIEMENS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
 _KILOHMS = {"ohm": 1e-3, "kohm": 1.0, "mohm": 1e3}
 _SECONDS = {"us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0}
+_UNSCALED = {"au", "a.u.", "a.u", "arb", "adc", "adu", "lsb", "count", "counts", "raw", "nw", "%"}
 _LEAST_KILOHMS = 1e-6
 # In order. "âμ" is a UTF-8 micro sign in an EDF header, which is read as Latin-1.
 _SPELLINGS = {
@@ -33,6 +34,11 @@ _SPELLINGS = {
     "ohms": "ohm",
     "ω": "ohm",
 }
+
+
+def is_known(unit: str) -> bool:
+    """Whether it is a unit of time or of any signal, or one that is usual for a pulse."""
+    return _symbol(unit) in {*_MICROVOLTS, *_MICROSIEMENS, *_KILOHMS, *_SECONDS, *_UNSCALED}
 
 
 def microvolts_in(unit: str) -> float | None:

@@ -105,10 +105,27 @@ def test_a_ganglions_empty_rows_keep_their_time(tmp_path):
     check(samples(write(tmp_path / "raw.txt", text))["eeg"], MIDDLE)
 
 
-@pytest.mark.parametrize("cell", ["inf", "#DIV/0!"])
+@pytest.mark.parametrize("cell", ["inf", "#DIV/0!", "error", "12.5 approx", "\uff11\uff0e\uff15"])
 def test_a_first_value_that_went_wrong_is_not_passed_over_as_a_unit(table, cell):
     with pytest.raises(InputError, match=r"line 2: .* is not a number"):
         samples(*table(["ppg", cell, "1", "2"]))
+
+
+@pytest.mark.parametrize(
+    ("rows", "mapping"),
+    [
+        (["ppg,x", "error,error", "1,1"], "rate=100"),
+        (["Pilot", "\uff11\uff0e\uff15", "1"], "rate=100,ppg=#1"),
+    ],
+)
+def test_nor_is_it_passed_over_beside_another_or_with_no_header(table, rows, mapping):
+    with pytest.raises(InputError, match=r"line 2: .* is not a number"):
+        samples(*table(rows, mapping))
+
+
+@pytest.mark.parametrize("unit", ["mV", "a.u.", "Counts", "[lux]", "-"])
+def test_a_lone_column_may_have_its_unit_below_it(table, unit):
+    check(samples(*table(["ppg", unit, *lines("{}", "", (), 9)]))["ppg"], (), 9)
 
 
 def test_over_an_hour_of_empty_rows_is_refused(table):

@@ -8,9 +8,8 @@ from edge.readers.options import Options
 from edge.readers.recording import Recording
 from edge.readers.source import Source
 from edge.readers.text.cells import loose_number
-from edge.readers.text.columns import SAMPLE_ROWS, Column, Numbers
+from edge.readers.text.columns import SAMPLE_ROWS, Column, Numbers, unix_scale
 from edge.readers.text.table import find_table
-from edge.readers.text.times import unix_scale
 
 FORMAT = "BrainFlow"
 

@@ -13,9 +13,8 @@ from edge.readers.placing import Placed, filled, markers_at
 from edge.readers.recording import Marker, Recording
 from edge.readers.source import Source
 from edge.readers.text.cells import key
-from edge.readers.text.columns import Batch, Column, Numbers
+from edge.readers.text.columns import Batch, Column, Numbers, absolute_time
 from edge.readers.text.table import Table, find_table
-from edge.readers.text.times import absolute_time, start_of
 from edge.readers.timing import measure_clock, placed_by_timestamps
 from edge.readers.units import from_kilohms
 from firmware_bridge.sources.shimmer.protocol import TICKS_PER_S
@@ -91,7 +90,7 @@ def _read_shimmer(numbers: Numbers, index_of: dict[str, int], markers: list[int]
             ),
         ),
     )
-    start = start_of(numbers, time)
+    start = numbers.start(time)
     return Recording(table.source.path, FORMAT, tracks, numbers.notes, *start, find_markers)
 
 

@@ -8,9 +8,8 @@ from edge.readers.options import Options
 from edge.readers.recording import Recording, checked_rate
 from edge.readers.source import Source
 from edge.readers.text.cells import key, loose_number
-from edge.readers.text.columns import Column, Numbers
+from edge.readers.text.columns import Column, Numbers, absolute_time
 from edge.readers.text.table import Table, find_table, top_lines
-from edge.readers.text.times import absolute_time
 
 FORMAT = "OpenBCI GUI"
 

@@ -20,7 +20,6 @@ from edge.readers.placing import Placed, filled, markers_at
 from edge.readers.recording import Marker, Recording
 from edge.readers.text.columns import Batch, Column, Numbers
 from edge.readers.text.empty_rows import EmptyRows
-from edge.readers.text.times import start_of
 from firmware_bridge.sources.cyton.protocol import DEFAULT_GAIN, GAINS, rails_uv
 from firmware_bridge.stream import Floats, Stream
 from firmware_bridge.tracks import Track
@@ -81,7 +80,7 @@ def read_rows(numbers: Numbers, layout: Layout, options: Options) -> Recording:
             yield from markers_at(numbers.labels(index), rows.placed([]), rows.rate_hz)
 
     track = Track(Stream("eeg", rows.rate_hz, tuple(sites.values()), rails), chunks)
-    start = start_of(numbers, rows.time)
+    start = numbers.start(rows.time)
     return Recording(
         source.path, layout.format, (track,), (*notes, *numbers.notes), *start, find_markers
     )

@@ -13,9 +13,8 @@ from edge.readers.placing import Placed, filled, jump_error, markers_at, placed_
 from edge.readers.recording import MAX_GAP_S, SIGNALS, Marker, Recording
 from edge.readers.source import Source
 from edge.readers.text.cells import shown
-from edge.readers.text.columns import Batch, Column, Numbers
+from edge.readers.text.columns import Batch, Column, Numbers, absolute_time
 from edge.readers.text.empty_rows import EmptyRows
-from edge.readers.text.times import absolute_time, start_of
 from edge.readers.timing import UnevenError, measure_clock, placed_by_timestamps, steady_clock
 from edge.readers.units import USUAL_UNIT, by_column, seconds_in
 from firmware_bridge.stream import Signal, Stream
@@ -76,7 +75,7 @@ def read_plain(source: Source, options: Options) -> Recording | None:
                     yield from markers_at(labels, grids[0].placed(), grids[0].rate_hz)
 
     notes += grids[0].notes
-    start = start_of(numbers, time)
+    start = numbers.start(time)
     return Recording(
         source.path, FORMAT, tuple(tracks), (*notes, *numbers.notes), *start, find_markers
     )

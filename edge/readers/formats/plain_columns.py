@@ -10,9 +10,9 @@ from edge.readers.formats.labels import Named, channels_named, with_sites
 from edge.readers.options import Mapped, Options, is_unit, signal_of
 from edge.readers.recording import listed
 from edge.readers.source import Source
-from edge.readers.text.cells import is_missing, key, loose_number, shown
+from edge.readers.text.cells import is_missing, key, loose_number, shown, words
 from edge.readers.text.table import Table, find_table, top_lines
-from edge.readers.units import microvolts_in
+from edge.readers.units import is_known, microvolts_in
 from firmware_bridge.sites import UNUSED
 
 _UNNAMED = "EEG"
@@ -27,6 +27,7 @@ _ROLES = {
 _BRACKETED = re.compile(r"([^,;|\t]+?)\s*[(\[]([^,;|\t]*)[)\]]")
 _SUFFIXED = re.compile(r"([^,;|\t]+?)(?:[ _]+in)?[ _/]+([^,;|\s_/]+)")
 _FAILED = re.compile(r"#[A-Z]+[/!?]|[-+]?[Ii]nf")  # A value that went wrong, and not a unit.
+_AS_UNIT = re.compile(r"[(\[].*[)\]]|-+")  # Any unit in brackets, or a dash for none.
 _POSITION = re.compile(r"#([1-9]\d{0,3})")
 
 
@@ -118,15 +119,23 @@ def _split(cell: str) -> tuple[str, str]:
 
 
 def _is_value(cell: str) -> bool:
-    return not math.isnan(loose_number(cell)) or bool(re.search(r"\d:\d\d", cell))
+    """However its digits were typed: one that cannot be read is then refused, not passed over."""
+    return not math.isnan(loose_number(words(cell))) or bool(re.search(r"\d:\d\d", cell))
 
 
 def _below_units(table: Table) -> tuple[Table, list[str]]:
     for row in table.top(1):
-        is_sample = any(_is_value(cell) or _FAILED.match(cell) for cell in row.cells)
-        if not is_sample and not all(map(is_missing, row.cells)):
+        if _are_units([cell for cell in row.cells if not is_missing(cell)]):
             return table.below(row.line), [unit.strip("-") for unit in table.padded(row)]
     return table, [""] * len(table.header)
+
+
+def _are_units(cells: Sequence[str]) -> bool:
+    """A pulse may have any unit, so a word alone may as well be a first sample that went wrong."""
+    if any(_is_value(cell) or _FAILED.match(cell) for cell in cells):
+        return False
+    differing = {cell for cell in cells if not re.search(r"\d", cell)}
+    return len(differing) > 1 or any(is_known(c) or _AS_UNIT.fullmatch(c) for c in cells)
 
 
 def _mapped(table: Table, entry: Mapped, units: Sequence[str]) -> Field:

@@ -14,7 +14,6 @@ from edge.readers.source import Source
 from edge.readers.text.cells import key, shown
 from edge.readers.text.columns import Batch, Column, Numbers
 from edge.readers.text.table import Table, find_table
-from edge.readers.text.times import start_of
 from edge.readers.timing import Clock, measure_clock, placed_by_timestamps
 from edge.readers.units import Convert, microvolts_in, seconds_in, to_microsiemens
 from firmware_bridge.sources.shimmer.protocol import TICKS_PER_S
@@ -101,7 +100,7 @@ def read_shimmer(source: Source, _: Options) -> Recording | None:
             yield from markers_at(labels, body.placed([], clock), clock.rate_hz)
 
     notes = (*absent, *body.numbers.notes)
-    start = start_of(body.numbers, body.time)
+    start = body.numbers.start(body.time)
     return Recording(source.path, FORMAT, tuple(tracks), notes, *start, find_markers)
 
 

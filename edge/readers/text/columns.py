@@ -1,9 +1,11 @@
-"""Streams columns of a table as numbers."""
+"""Streams columns of a table as numbers and times."""
 
 import re
 import statistics
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +21,13 @@ from edge.readers.text.cells import (
     loose_number,
     measurement,
     shown,
+    unix_s,
     words,
 )
 from edge.readers.text.table import MAX_LINE_CHARS, Row, Table
 from firmware_bridge.stream import Floats
 
 SAMPLE_ROWS = 100
-_DATE_TEXT = "S32"
-_TIME_OF_DAY = re.compile(rb"\d\d:\d\d:\d\d[.\d]{0,10}")
-_ISO_DATE = re.compile(rb"0000[-/]00[-/]00.00:00:00(\.0{1,9})?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,105 +65,71 @@ class Numbers:
     def batches(self, columns: Sequence[Column]) -> Iterator[Batch]:
         """None is empty, and there is at least one."""
         found = False
-        scales = [column.scale for column in columns]
         before_s = {i: np.nan for i, column in enumerate(columns) if column.is_date}
-        for line, texts in self._whole_lines():
-            batch = self._at_once(line, texts, columns) or self._cell_by_cell(line, texts, columns)
-            if len(batch.lines):
-                found = True
-                np.multiply(batch.values, scales, out=batch.values)
-                for i in before_s:
-                    before_s[i] = _run_past_midnight(batch.values[:, i], before_s[i])
-                yield batch
+        for rows in filter(None, self._whole_rows()):
+            found = True
+            lines = [row.line for row in rows]
+            cells = list(zip(*map(self._unshifted, rows), strict=True))
+            values = np.column_stack([self._values(c, cells[c.index], lines) for c in columns])
+            values *= [column.scale for column in columns]
+            for i in before_s:
+                before_s[i] = _run_past_midnight(values[:, i], before_s[i])
+            yield Batch(np.array(lines), values)
         if not found:
             raise InputError(f"{self.table.source} has a header but no samples. Export it again.")
 
     def labels(self, index: int) -> dict[int, str]:
         """A marker column's text by line, wherever it takes a new value that is not 0 or -1."""
         labels, before = {}, ""
-        for line, texts in self._whole_lines():
-            for row in self.table.split(line, texts):
-                cell = row.cells[index] if index < len(row.cells) else ""
-                if cell != before and not is_missing(cell):
-                    if np.isnan(value := loose_number(cell)):
-                        labels[row.line] = words(cell)
-                    elif value not in (0, -1):
-                        labels[row.line] = f"{value:.15g}"
-                before = cell
+        for row in chain.from_iterable(self._whole_rows()):
+            cell = row.written[index].strip() if index < row.width else ""
+            if cell != before and not is_missing(cell):
+                if np.isnan(value := loose_number(cell)):
+                    labels[row.line] = words(cell)
+                elif value not in (0, -1):
+                    labels[row.line] = f"{value:.15g}"
+            before = cell
         return labels
 
-    def _whole_lines(self) -> Iterator[tuple[int, list[str]]]:
-        batches = self.table.batches()
-        if not self._is_cut:
-            yield from batches
-        elif held := next(batches, None):
-            for batch in batches:
-                yield held
-                held = batch
-            yield held[0], held[1][:-1]
+    def start(self, time: Column | None) -> tuple[float | None, float | None]:
+        """A Recording's started_at and time_of_day_s, for the table's first row."""
+        if time is None:
+            return None, None
+        first_s = float(next(self.batches([time])).values[0, 0])
+        if not time.is_date:
+            return first_s if first_s >= EARLIEST_UNIX_S else None, None
+        started_at = unix_s(self.table.top(1)[0].cells[time.index])
+        return started_at, first_s if started_at is None else None
 
-    def _at_once(self, line: int, texts: list[str], columns: Sequence[Column]) -> Batch | None:
-        """NumPy's parser, many times faster, for lines with nothing unusual about them."""
-        separator = self.table.separator
-        if not texts or not texts[0].strip():
-            return None
-        joined = "\n".join(texts)
-        # NumPy reads only the columns asked for, so it would not notice a row that is shifted.
-        shapes = {(t.rstrip(separator + " ").count(separator), t.count(separator)) for t in texts}
-        if any(self._is_shifted(n_filled + 1, n_all + 1) for n_filled, n_all in shapes):
-            return None
-        if not self._is_decimal.get(".") and "." in joined:
-            return None
-        if self._is_decimal.get(",") and separator != ",":
-            texts = joined.replace(",", ".").split("\n")
-        try:
-            fields = np.loadtxt(
-                texts,
-                dtype=[("", _DATE_TEXT if column.is_date else np.float64) for column in columns],
-                delimiter=separator,
-                usecols=[column.index for column in columns],
-                comments=None,
-                quotechar='"',
-                ndmin=1,
-            )
-            values = np.column_stack(
-                [
-                    _iso_clock_s(fields[f"f{i}"]) if column.is_date else fields[f"f{i}"]
-                    for i, column in enumerate(columns)
-                ]
-            )
-        except ValueError:
-            return None
-        if len(values) != len(texts) or (np.abs(values) > MAX_MAGNITUDE).any():
-            return None
-        return Batch(np.arange(line, line + len(texts)), values)
+    def _whole_rows(self) -> Iterator[list[Row]]:
+        for (line, texts), following in pairwise(chain(self.table.batches(), [(0, [])])):
+            is_cut = self._is_cut and not following[1]
+            yield list(self.table.split(line, texts[:-1] if is_cut else texts))
 
-    def _cell_by_cell(self, line: int, texts: list[str], columns: Sequence[Column]) -> Batch:
-        lines, values = [], []
-        for row in self.table.split(line, texts):
-            lines.append(row.line)
-            cells = self._unshifted(row)
-            for column in columns:
-                cell = cells[column.index]
-                try:
-                    values.append(
-                        clock_s(cell) if column.is_date else measurement(cell, self._is_decimal)
-                    )
-                except ValueError as error:
-                    raise InputError(
-                        f"{self.table.place(row.line)}: {column.name} {shown(cell)} {error}"
-                    ) from error
-        return Batch(np.array(lines, np.int64), np.array(values).reshape(-1, len(columns)))
-
-    def _is_shifted(self, n_cells: int, width: int) -> bool:
-        n_columns = len(self.table.header)
-        is_short = n_cells < self._n_required and width < self._usual_width
-        is_long = n_cells > self._n_required and width > max(self._usual_width, n_columns)
-        return is_short or is_long or n_cells > n_columns
+    def _values(self, column: Column, cells: Sequence[str], lines: list[int]) -> Floats:
+        marks = "".join(mark for mark, is_decimal in self._is_decimal.items() if is_decimal)
+        # Bare numbers need none of the rules for a cell, which take ten times as long.
+        if not column.is_date and re.fullmatch(f"[-+0-9eE {marks}]*", "".join(cells)):
+            with suppress(ValueError):
+                bare = np.array([cell.replace(",", ".") or "nan" for cell in cells], float)
+                if not (np.abs(bare) > MAX_MAGNITUDE).any():
+                    return bare
+        values = np.empty(len(cells))
+        for i, cell in enumerate(map(str.strip, cells)):
+            try:
+                values[i] = clock_s(cell) if column.is_date else measurement(cell, self._is_decimal)
+            except ValueError as error:
+                place = self.table.place(lines[i])
+                raise InputError(f"{place}: {column.name} {shown(cell)} {error}") from error
+        return values
 
     def _unshifted(self, row: Row) -> list[str]:
-        cells = self.table.padded(row)
-        if self._is_shifted(len(row.cells), row.width):
+        if len(row.written) == len(self.table.header) >= self._usual_width:
+            return row.written
+        cells, n_filled = self.table.padded(row), len(row.cells)
+        is_short = n_filled < self._n_required and row.width < self._usual_width
+        is_long = n_filled > self._n_required and row.width > max(self._usual_width, len(cells))
+        if is_short or is_long:
             raise InputError(
                 f"{self.table.place(row.line)} has {row.width} cells where the first rows have "
                 f"{self._usual_width}, so its values may be under the wrong columns. Remove the "
@@ -172,27 +138,29 @@ class Numbers:
         return cells
 
 
+def unix_scale(value: float) -> float | None:
+    """Seconds per unit, if the value can be a Unix time in s, ms or µs."""
+    scales = (s for s in (1.0, 1e-3, 1e-6) if EARLIEST_UNIX_S <= value * s < 100 * EARLIEST_UNIX_S)
+    return next(scales, None)
+
+
+def absolute_time(table: Table, index: int, name: str) -> Column | None:
+    """The column, if its first cell is a date, a time of day or a Unix time."""
+    for row in table.top(1):
+        cell = table.padded(row)[index]
+        if ":" in cell:
+            return Column(index, name, is_date=True)
+        if scale := unix_scale(loose_number(cell)):
+            return Column(index, name, scale=scale)
+    return None
+
+
 def _run_past_midnight(times_s: Floats, before_s: float) -> float:
     """Counts days into times of day, in place. Returns the last, to be the next `before_s`."""
     steps_s = np.diff(times_s, prepend=before_s)
     goes_back = (times_s < DAY_S) & (steps_s < 0) & (steps_s > -EARLIEST_UNIX_S)
     times_s += DAY_S * np.cumsum(np.where(goes_back, -steps_s / DAY_S, 0).round())
     return float(times_s[-1])
-
-
-def _iso_clock_s(dates: NDArray[np.bytes_]) -> Floats:
-    """What clock_s gives, for times of day or year-first dates with no zone; else ValueError."""
-    dates = np.strings.strip(dates)
-    if _TIME_OF_DAY.fullmatch(dates[0]):
-        dates = np.strings.add(b"1970-01-01 ", dates).astype(_DATE_TEXT)
-    chars = np.array(dates).view(np.uint8).reshape(len(dates), -1)
-    shapes = np.where((chars >= ord("0")) & (chars <= ord("9")), np.uint8(ord("0")), chars)
-    if not all(map(_ISO_DATE.fullmatch, set(shapes.view(_DATE_TEXT).ravel().tolist()))):
-        raise ValueError
-    chars[:, [4, 7, 10]] = list(b"--T")
-    # Through a list, because NumPy's cast of a long array of bytes crashes on an impossible date.
-    moments = np.array(chars.view(_DATE_TEXT).ravel().tolist(), "datetime64[us]")
-    return moments.astype(np.int64) / 1e6
 
 
 def _last_line_is_cut(table: Table) -> bool:

@@ -20,10 +20,17 @@ _SEPARATORS = "\t;,|"
 class Row(NamedTuple):
     line: int
     """From 1."""
-    cells: list[str]
-    """Stripped, and without empty ones at the end."""
-    width: int
-    """The count of cells with those empty ones."""
+    written: list[str]
+    """Its cells as they stand, with any empty ones at the end."""
+
+    @property
+    def cells(self) -> list[str]:
+        """Stripped, and without empty ones at the end."""
+        return _trimmed(self.written)
+
+    @property
+    def width(self) -> int:
+        return len(self.written)
 
 
 class NotTextError(InputError):
@@ -71,9 +78,8 @@ class Table:
         line = first_line
         try:
             for raw in reader:
-                cells = _trimmed(raw)
-                if cells and not cells[0].startswith("# "):
-                    yield Row(line, cells, len(raw))
+                if "".join(raw).strip() and not raw[0].lstrip().startswith("# "):
+                    yield Row(line, raw)
                 line = first_line + reader.line_num
         except csv.Error as error:
             raise InputError(
@@ -82,7 +88,7 @@ class Table:
 
     def padded(self, row: Row) -> list[str]:
         """A cell for each column."""
-        line, cells, _ = row
+        line, cells = row.line, row.cells
         if len(cells) > len(self.header):
             raise InputError(
                 f"{self.place(line)} has {len(cells)} cells where line {self.header_line} has "
