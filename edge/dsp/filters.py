@@ -9,8 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from edge.dsp.jit import fusing_kernel, kernel
-from edge.dsp.lanes import LANES, Lanes, empty_rows, load, spread, store, widened
+from edge.dsp.jit import kernel
 from firmware_bridge.stream import Floats
 
 _NOTCH_Q = 30.0
@@ -52,78 +51,46 @@ def _butterworth(cycles: float, damping: float, *, high: bool) -> tuple[float, .
     return b0, b1, b0, 2 * (k * k - 1) * scale, (1 - damping * k + k * k) * scale
 
 
-@fusing_kernel
-def _run(sections: Floats, x: Floats, first: int, step: int) -> None:
-    """Filter in place from one end, as if the signal had always stood at its first value."""
-    for s in range(sections.shape[0]):
-        b0, b1, b2 = sections[s, 0], sections[s, 1], sections[s, 2]
-        a1, a2 = sections[s, 3], sections[s, 4]
-        x1 = x2 = x[first]
-        y1 = y2 = x[first] * (b0 + b1 + b2) / (1 + a1 + a2)
+@kernel
+def _run(sections: Floats, x: Floats, level: float) -> None:
+    """Filter in place, as if the signal had always stood at `level` before."""
+    for s in range(len(sections)):
+        b0, b1, b2, a1, a2 = sections[s]
+        x1 = x2 = level
+        y1 = y2 = level = level * (b0 + b1 + b2) / (1 + a1 + a2)
         for i in range(x.size):
-            at = np.uintp(first + i * step)  # Unsigned, or Numba would check for a negative one.
-            # In direct form I, each output waits for only one instruction after the one before.
-            x1, x2, y1, y2 = x[at], x1, b0 * x[at] + b1 * x1 + b2 * x2 - a2 * y2 - a1 * y1, y1
-            x[at] = y1
+            y = b0 * x[i] + b1 * x1 + b2 * x2 - a2 * y2 - a1 * y1
+            x1, x2, y1, y2 = x[i], x1, y, y1
+            x[i] = y
 
 
 @kernel
+def _run_columns(sections: Floats, x: Floats) -> None:
+    for c in range(x.shape[1]):
+        _run(sections, x[:, c], 0.0)
+
+
+@kernel
+def _run_both_ways(sections: Floats, x: Floats) -> None:
+    for step in (1, -1):
+        _run(sections, x[::step], x[::step][0])
+
+
+@np.errstate(all="ignore")
 def zero_phase(sections: Floats, x: Floats) -> Floats:
     """Filter forwards and backwards, with the odd padding of SciPy's sosfiltfilt."""
-    n = x.size
-    pad = min(3 * (2 * sections.shape[0] + 1), n - 1)
-    padded = np.empty(n + 2 * pad)
-    for i in range(n):
-        padded[pad + i] = x[i]
-    for i in range(1, pad + 1):
-        padded[pad - i] = 2 * x[0] - x[i]
-        padded[pad + n - 1 + i] = 2 * x[n - 1] - x[n - 1 - i]
-    for direction in range(2):
-        _run(sections, padded, direction * (padded.size - 1), 1 - 2 * direction)
-    return padded[pad : pad + n]
+    pad = min(3 * (2 * len(sections) + 1), len(x) - 1)
+    padded = np.concatenate((2 * x[0] - x[pad:0:-1], x, 2 * x[-1] - x[-2 : -pad - 2 : -1]))
+    _run_both_ways(sections, padded)
+    return padded[pad : pad + len(x)]
 
 
-@kernel
-def _section(sections: Floats, s: np.intp) -> tuple[Lanes, ...]:
-    """One that is not there lets everything through."""
-    b0, b1, b2, a1, a2 = 1.0, 0.0, 0.0, 0.0, 0.0
-    if s < sections.shape[0]:
-        b0, b1, b2 = sections[s, 0], sections[s, 1], sections[s, 2]
-        a1, a2 = sections[s, 3], sections[s, 4]
-    return spread(b0), spread(b1), spread(b2), spread(a1), spread(a2)
-
-
-@fusing_kernel
-def _step(section: tuple[Lanes, ...], value: Lanes, z: tuple[Lanes, Lanes]) -> tuple[Lanes, Lanes]:
-    b0, b1, b2, a1, a2 = section
-    out = b0 * value + z[0]
-    return out, (b1 * value + z[1] - a1 * out, b2 * value - a2 * out)
-
-
-@kernel
-def _forwards(sections: Floats, x: Floats, settle: int) -> Floats:
-    n, columns = x.shape
-    out = empty_rows(n, columns)
-    first, second = _section(sections, np.intp(0)), _section(sections, np.intp(1))
-    third, fourth = _section(sections, np.intp(2)), _section(sections, np.intp(3))
-    for c in range(0, columns, LANES):
-        level = spread(0.0)
-        z1 = z2 = z3 = z4 = (level, level)
-        for i in range(settle):
-            level = level + load(x, i, c) / spread(settle)
-        for i in range(n):
-            value, z1 = _step(first, load(x, i, c) - level, z1)
-            value, z2 = _step(second, value, z2)
-            value, z3 = _step(third, value, z3)
-            value, z4 = _step(fourth, value, z4)
-            store(out, i, c, value)
-    return out
-
-
+@np.errstate(all="ignore")
 def forwards(sections: Floats, x: Floats, settle: int) -> Floats:
     """Filter each column once, less the mean of its first `settle` rows.
 
     Taking that level off first keeps an electrode's offset from ringing through a high-pass.
     """
-    assert len(sections) <= 4, "More would not fit in the registers."
-    return _forwards(sections, widened(x), settle)[:, : x.shape[1]]
+    out: Floats = np.subtract(x, x[:settle].mean(axis=0), order="C")
+    _run_columns(sections, out)
+    return out

@@ -1,15 +1,17 @@
 """The decorator for kernels, and the cache of their machine code."""
 
 import contextlib
+import functools
 import hashlib
 import os
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
 import platformdirs
-from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,35 +29,37 @@ def _sources_digest() -> str:
 
 # Numba notices a change only in a kernel's own file, not in those of the kernels it calls.
 _KERNEL_DIR = cache_dir() / f"kernels-{_sources_digest()}"
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
-class _ForgivingCache(FunctionCache):  # type: ignore[misc]
-    """A power cut can truncate a cache file; that should cost a compilation, not every start."""
-
-    def load_overload(self, sig: object, target_context: object) -> object:
-        try:
-            return super().load_overload(sig, target_context)
-        except Exception:  # noqa: BLE001 - unpickling damaged bytes can raise anything.
-            with contextlib.suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, sig: object, data: object) -> None:
-        with contextlib.suppress(Exception):
-            super().save_overload(sig, data)
-
-
-def kernel(function: Function, *, fuses: bool = False) -> Function:
+def kernel(function: Function) -> Function:
     """Compile on first use. Division by zero gives inf or NaN, as in NumPy."""
-    fastmath = {"contract"} if fuses else False
-    dispatcher = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
+    compiled = _cached(function) or numba.njit(function, **_OPTIONS)
+
+    @functools.wraps(function)
+    def call(*arguments: object) -> object:
+        try:
+            return compiled(*arguments)
+        except Exception:  # noqa: BLE001 - unpickling damaged bytes can raise anything.
+            # A power cut can truncate the cache, and a full disk can refuse it. That should cost
+            # a compilation, not the start. A fault of the kernel's own is raised again.
+            shutil.rmtree(_KERNEL_DIR, ignore_errors=True)
+        with contextlib.suppress(OSError):  # Numba keeps the code that it could not store.
+            return compiled(*arguments)
+        return compiled(*arguments)
+
+    # Another kernel that calls this one has it compiled in.
+    numba.extending.overload(call, jit_options=_OPTIONS, strict=False)(lambda *_: function)
+    return cast(Function, call)
+
+
+def _cached(function: Callable[..., Any]) -> Any:
+    """None if our folder cannot be written to: in one of Numba's choice, code would go stale."""
     others_dir, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_KERNEL_DIR)
-    with contextlib.suppress(RuntimeError):  # Numba found no folder that it can write to.
-        dispatcher._cache = _ForgivingCache(function)
-    numba.config.CACHE_DIR = others_dir
-    return cast(Function, dispatcher)
-
-
-def fusing_kernel(function: Function) -> Function:
-    """May multiply and add in one instruction, so its last bit depends on the processor."""
-    return kernel(function, fuses=True)
+    try:
+        compiled = numba.njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:  # It can write to none of them either.
+        return None
+    finally:
+        numba.config.CACHE_DIR = others_dir
+    return compiled if Path(compiled.stats.cache_path).is_relative_to(_KERNEL_DIR) else None

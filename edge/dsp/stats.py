@@ -6,8 +6,6 @@ for; at these sizes a Shell sort is also as quick.
 
 import math
 
-import numpy as np
-
 from edge.dsp.jit import kernel
 from firmware_bridge.stream import Floats
 
@@ -17,9 +15,7 @@ def quantile(values: Floats, share: float) -> float:
     """Interpolated as in NumPy; NaN of nothing."""
     if values.size == 0:
         return math.nan
-    ranked = np.empty(values.size)
-    for i in range(values.size):
-        ranked[i] = values[i]
+    ranked = values.copy()
     gap = values.size
     while gap > 1:
         gap = (gap + 1) // 3

@@ -86,11 +86,11 @@ def _roughness_us(x: Floats, lag: int) -> tuple[float, float]:
 
 
 @kernel
-def response_amplitudes_us(phasic: Floats, cleaned: Floats, unknown: Mask) -> Floats:
+def _rises_us(phasic: Floats, cleaned: Floats, unknown: Mask) -> Floats:
     """Trough-to-peak rises of the phasic part. Ripples too small to be responses are ignored."""
     amplitudes = np.empty(phasic.size // 2 + 1)
     count = trough = peak = 0
-    rising, largest = False, 0.0
+    rising = False
     for i in range(1, phasic.size):
         if unknown[i - 1]:
             rising, trough = False, i
@@ -104,55 +104,57 @@ def response_amplitudes_us(phasic: Floats, cleaned: Floats, unknown: Mask) -> Fl
             # alone is the high-pass filter swinging back.
             if trough > 0 and cleaned[peak] - cleaned[trough] >= _LEAST_RESPONSE_US:
                 amplitudes[count] = phasic[peak] - phasic[trough]
-                largest = max(largest, amplitudes[count])
                 count += 1
             rising, trough = False, i
-    kept = 0
-    for amplitude in amplitudes[:count]:
-        if amplitude >= _LEAST_RESPONSE_SHARE * largest:
-            amplitudes[kept] = amplitude
-            kept += 1
-    return amplitudes[:kept]
+    return amplitudes[:count]
+
+
+def _spread(values: Floats) -> tuple[float, float, float]:
+    """Mean, standard deviation and variance. No response at all is a result, so those are 0."""
+    mean, variance = mean_and_variance(values, 0) if len(values) else (0.0, 0.0)
+    return mean, math.sqrt(variance), variance
 
 
 @kernel
-def _features(
-    cleaned: Floats,
-    phasic: Floats,
-    tonic: Floats,
-    amplitudes: Floats,
-    unknown: Mask,
-    rate_hz: float,
-) -> Floats:
-    out = np.zeros(len(FEATURES))  # No response at all is a result: its statistics stay 0.
-    known = np.empty(phasic.size)
-    for part, values in enumerate((phasic, tonic, amplitudes)):
-        count = 0
-        for i in range(values.size):
-            known[count] = values[i]
-            count += part == 2 or not unknown[i]
-        if count:
-            mean, variance = mean_and_variance(known[:count], 0)
-            out[3 * part], out[3 * part + 1], out[3 * part + 2] = mean, variance**0.5, variance
-
+def _rise_us_per_s(phasic: Floats, unknown: Mask, rate_hz: float) -> float:
     lag = max(1, round(_SLOPE_S * rate_hz))
     rise_us, slopes = 0.0, 0
     for i in range(lag, phasic.size):
         if not (unknown[i] or unknown[i - lag]):
             rise_us += max(0.0, phasic[i] - phasic[i - lag])
             slopes += 1
-    out[9] = rise_us / max(slopes, 1) * rate_hz / lag
+    return float(rise_us / max(slopes, 1) * rate_hz / lag)
 
-    n, second = cleaned.size, round(rate_hz)
-    minutes = n / rate_hz / 60
+
+@kernel
+def _trend(cleaned: Floats, second: int) -> tuple[float, float]:
+    """The least-squares line's rise over the window in µS, and the share of it that is rising."""
+    n = cleaned.size
     moment = rises = 0.0
     for i in range(n):
         moment += (i - (n - 1) / 2) * cleaned[i]
         rises += i >= second and cleaned[i] > (1 + _RISE_SHARE) * cleaned[i - second]
-    out[10] = amplitudes.size / minutes
-    out[11] = 12 * moment / (n * n - 1) / minutes  # The least-squares line, in µS a minute.
-    out[12] = rises / (n - second)
-    return out
+    return 12 * moment / (n * n - 1), rises / (n - second)
+
+
+def _features(cleaned: Floats, unknown: Mask, rate_hz: float) -> Floats:
+    tonic = zero_phase(design(rate_hz, low_pass_hz=_SPLIT_HZ), cleaned)
+    phasic = zero_phase(design(rate_hz, high_pass_hz=_SPLIT_HZ), cleaned)
+    rises_us = _rises_us(phasic, cleaned, unknown)
+    responses_us = rises_us[rises_us >= _LEAST_RESPONSE_SHARE * rises_us.max(initial=0)]
+    trend_us, rising_share = _trend(cleaned, round(rate_hz))
+    minutes = len(cleaned) / rate_hz / 60
+    return np.array(
+        [
+            *_spread(phasic[~unknown]),
+            *_spread(tonic[~unknown]),
+            *_spread(responses_us),
+            _rise_us_per_s(phasic, unknown, rate_hz),
+            len(responses_us) / minutes,
+            trend_us / minutes,
+            rising_share,
+        ]
+    )
 
 
 def read(x: Floats, unknown: Mask, stream: Stream) -> Reading:
@@ -167,13 +169,10 @@ def read(x: Floats, unknown: Mask, stream: Stream) -> Reading:
         return Reading("noisy")
 
     cleaned = zero_phase(design(rate_hz, low_pass_hz=_LOW_PASS_HZ, low_pass_order=4), conductance)
-    tonic = zero_phase(design(rate_hz, low_pass_hz=_SPLIT_HZ), cleaned)
-    phasic = zero_phase(design(rate_hz, high_pass_hz=_SPLIT_HZ), cleaned)
-    amplitudes = response_amplitudes_us(phasic, cleaned, unknown)
     swing_us, _ = _roughness_us(cleaned, max(1, round(_SLOPE_S * rate_hz)))
     noisy = max(jitter_us, swing_us) > max(_NOISY_SHARE * level_us, _NOISY_FLOOR_US)
     return Reading(
         "noisy" if noisy else None,
-        _features(cleaned, phasic, tonic, amplitudes, unknown, rate_hz),
+        _features(cleaned, unknown, rate_hz),
         caution="below_rated_span" if level_us < _RATED_FROM_US else None,
     )

@@ -8,7 +8,6 @@ import numpy as np
 from edge.dsp.filters import design, forwards
 from edge.dsp.integrity import Mask, dead_channels
 from edge.dsp.jit import kernel
-from edge.dsp.lanes import LANES, load, spread, store, total, where, widened
 from edge.dsp.reading import USABLE, Fault, Reading
 from edge.dsp.spectrum import band_power
 from edge.dsp.stats import quantile
@@ -41,61 +40,39 @@ def clean(x: Floats, rate_hz: float, *mains_hz: float) -> Floats:
     return forwards(sections, x, round(_SETTLE_S * rate_hz))
 
 
-@kernel
-def _rms(x: Floats, first: int) -> Floats:
-    n, columns = x.shape
-    size = np.empty((1, columns))
-    for c in range(0, columns, LANES):
-        squares = spread(0.0)
-        for i in range(first, n):
-            squares = squares + load(x, i, c) * load(x, i, c)
-        store(size, 0, c, squares)
-    for c in range(columns):
-        size[0, c] = math.sqrt(size[0, c] / (n - first))
-    return size.ravel()
+def sizes_uv(cleaned: Floats, rate_hz: float) -> Floats:
+    """Each channel's rms, once the notch has had half a second to settle."""
+    settled = cleaned[round(0.5 * rate_hz) :]
+    rms: Floats = np.sqrt(np.einsum("ic,ic->c", settled, settled) / len(settled))
+    return rms
 
 
-@kernel
-def _drop_hissing(power: Floats, used: Mask, may_drop: bool) -> tuple[int, int]:
-    """Counts the channels with a white spectrum, and those of them that it clears from `used`.
+def _hissing(power: Floats, used: Mask) -> tuple[Mask, Mask]:
+    """The channels with a white spectrum, and those of them that are loud.
 
-    Only a loud one is dropped: through the average reference, it can make quiet ones white too.
+    Only a loud one is at fault: through the average reference, it can make quiet ones white too.
     """
-    gamma, count = np.empty(used.size), 0
-    for c in range(used.size):
-        gamma[count] = power[4, c]
-        count += used[c]
-    loud = _GAMMA_TIMES_USUAL * quantile(gamma[:count], 0.5)
+    delta, theta, _, _, gamma = power
     low_hz, gamma_hz = BAND_EDGES_HZ[2] - BAND_EDGES_HZ[0], BAND_EDGES_HZ[5] - BAND_EDGES_HZ[4]
-    white = dropped = 0
-    for c in range(used.size):
-        if used[c] and power[4, c] / gamma_hz > _WHITE_SHARE * (power[0, c] + power[1, c]) / low_hz:
-            white += 1
-            used[c] = power[4, c] <= loud or not may_drop
-            dropped += not used[c]
-    return white, dropped
+    is_white = used & (gamma / gamma_hz > _WHITE_SHARE * (delta + theta) / low_hz)
+    return is_white, is_white & (gamma > _GAMMA_TIMES_USUAL * quantile(gamma[used], 0.5))
 
 
 @kernel
 def _reference_to_average(x: Floats, good: Mask, count: int) -> None:
     """In place. Bad columns become zero; a lone channel has nothing to be referenced to."""
-    n, columns = x.shape
-    flags = np.zeros((1, columns))
-    for c in range(good.size):
-        flags[0, c] = good[c]
-    for i in range(n):
-        sums = spread(0.0)
-        for c in range(0, columns, LANES):
-            sums = sums + where(load(flags, 0, c), load(x, i, c))
-        average = spread(total(sums) / count if count > 1 else 0.0)
-        for c in range(0, columns, LANES):
-            store(x, i, c, where(load(flags, 0, c), load(x, i, c) - average))
+    for i in range(len(x)):
+        total = 0.0
+        for c in range(good.size):
+            total += x[i, c] if good[c] else 0.0
+        average = total / count if count > 1 else 0.0
+        for c in range(good.size):
+            x[i, c] = x[i, c] - average if good[c] else 0.0
 
 
-def judge_channels(x: Floats, cleaned: Floats, stream: Stream) -> list[Fault | None]:
-    """Each channel's fault, by its size once the notch has had half a second to settle."""
+def _judge_channels(x: Floats, cleaned: Floats, stream: Stream) -> list[Fault | None]:
     faults = dead_channels(x, stream, RAIL_MARGIN)
-    for c, size_uv in enumerate(_rms(cleaned, round(0.5 * stream.rate_hz)).tolist()[: len(faults)]):
+    for c, size_uv in enumerate(sizes_uv(cleaned, stream.rate_hz)):
         if faults[c] is None and not _FLAT_UV <= size_uv < _NOISY_UV:
             faults[c] = "flat" if size_uv < _FLAT_UV else "noisy"
     return faults
@@ -117,8 +94,8 @@ def read(
     """Band power is in µV², averaged over the good channels."""
     # Hum that a wrong setting lets through stays out of the bands, but would hide the artefacts.
     notches_hz = (50, 60) if rejects_artefacts else (mains_hz,)
-    cleaned = clean(widened(x), stream.rate_hz, *notches_hz)
-    faults = judge_channels(x, cleaned, stream)
+    cleaned = clean(x, stream.rate_hz, *notches_hz)
+    faults = _judge_channels(x, cleaned, stream)
     while True:  # Again only if the spectrum shows up a channel.
         verdict = overall(faults, stream)
         if verdict.fault not in (None, "noisy"):
@@ -128,19 +105,17 @@ def read(
         _reference_to_average(cleaned, used, count)
         unmasked = mask_artefacts(cleaned, masked, stream.rate_hz) if rejects_artefacts else 1.0
         power = band_power(cleaned, masked, stream.rate_hz, BAND_EDGES_HZ)
-        white, dropped = _drop_hissing(power, used, verdict.fault is None)
-        if not dropped:
+        is_white, is_loud = _hissing(power, used)
+        if verdict.fault or not is_loud.any():
             break
-        faults = [
-            fault or (None if ok else "noisy") for fault, ok in zip(faults, used, strict=True)
-        ]
-        cleaned = clean(widened(x), stream.rate_hz, *notches_hz)
+        faults = ["noisy" if loud else fault for fault, loud in zip(faults, is_loud, strict=True)]
+        cleaned = clean(x, stream.rate_hz, *notches_hz)
 
     features, total_uv2 = scalp.features(power, used, *scalp.layout(stream.channels))
     fault: Fault | None = verdict.fault
     if not fault and unmasked < _LEAST_UNMASKED:
         fault = "motion"
-    elif not fault and 2 * white >= count:
+    elif not fault and 2 * is_white.sum() >= count:
         fault = "noisy"
     if not math.isfinite(total_uv2):
         return Reading(fault or "gaps", bad_channels=verdict.bad_channels)

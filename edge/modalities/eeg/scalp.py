@@ -1,15 +1,15 @@
 """From each channel's band power to features of the whole head and of its regions."""
 
-import math
 import re
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.dsp.integrity import Mask
-from edge.dsp.jit import kernel
-from edge.dsp.spectrum import Indices
 from firmware_bridge.stream import Floats
+
+Indices = NDArray[np.int64]
 
 BANDS = ("delta", "theta", "alpha", "beta", "gamma")
 _REGIONS = {
@@ -21,7 +21,6 @@ RELATIVE = tuple(f"rel_{band}" for band in BANDS)
 REGIONAL = tuple(f"{region}_{band}" for region in _REGIONS for band in BANDS[1:4])
 FEATURES = (*RELATIVE, *REGIONAL, "frontal_asymmetry")
 
-_N_BANDS, _N_REGIONS, _N_FEATURES = len(BANDS), len(_REGIONS), len(BANDS) + len(FEATURES)
 _ALPHA = BANDS.index("alpha")
 
 
@@ -40,34 +39,22 @@ def layout(sites: tuple[str, ...]) -> tuple[Indices, Indices]:
     return regions, twins
 
 
-@kernel
+@np.errstate(all="ignore")
 def features(power: Floats, used: Mask, regions: Indices, twins: Indices) -> tuple[Floats, float]:
     """The mean power of each band, then FEATURES; and the total. A region with no channel is NaN.
 
     Asymmetry is ln(right) − ln(left) of alpha power, averaged over frontal pairs (Allen et al.
     2004, Biological Psychology 67:183).
     """
-    out, in_region = np.zeros(_N_FEATURES), np.zeros(_N_REGIONS)
-    regional = 2 * _N_BANDS
-    channels = pairs = total = 0.0
-    for c in range(used.size):
-        if not used[c]:
-            continue
-        channels += 1
-        for band in range(_N_BANDS):
-            out[band] += power[band, c]
-            total += power[band, c]
-        if regions[c] >= 0:
-            in_region[regions[c]] += 1
-            for band in range(3):
-                out[regional + 3 * regions[c] + band] += power[1 + band, c]
-        if twins[c] >= 0 and used[twins[c]] and min(power[_ALPHA, c], power[_ALPHA, twins[c]]) > 0:
-            out[-1] += math.log(power[_ALPHA, twins[c]] / power[_ALPHA, c])
-            pairs += 1
-    for band in range(_N_BANDS):
-        out[_N_BANDS + band] = out[band] / total
-        out[band] /= channels
-    for i in range(3 * _N_REGIONS):
-        out[regional + i] /= in_region[i // 3]
-    out[-1] /= pairs
-    return out, total / channels
+    whole = _mean(power[:, used])
+    regional = [_mean(power[1:4, used & (regions == n)]) for n in range(len(_REGIONS))]
+    is_paired = used & (twins >= 0) & used[twins]
+    asymmetries = np.log(power[_ALPHA, twins] / power[_ALPHA])[is_paired]
+    asymmetry = _mean(asymmetries[np.isfinite(asymmetries)])
+    return np.hstack((whole, whole / whole.sum(), *regional, asymmetry)), float(whole.sum())
+
+
+def _mean(values: Floats) -> Floats:
+    """Over the last axis. Of nothing it is NaN, without np.mean's warning."""
+    mean: Floats = values.sum(axis=-1) / values.shape[-1]
+    return mean

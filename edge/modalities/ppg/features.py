@@ -8,7 +8,7 @@ from edge.dsp.filters import design, zero_phase
 from edge.dsp.integrity import Mask, dead_channels
 from edge.dsp.jit import kernel
 from edge.dsp.reading import Fault, Reading
-from edge.dsp.stats import mean_and_variance, quantile
+from edge.dsp.stats import quantile
 from edge.modalities.ppg import hrv
 from edge.modalities.ppg.beats import DETECTORS, Detector, slope_of
 from edge.modalities.ppg.interference import is_interference
@@ -19,9 +19,8 @@ FEATURES = (*PAPER_FEATURES, "pulse_amplitude")
 RAIL_MARGIN = 0.002
 """A pulse may rightly come close to its converter's limits."""
 
-# A beat's shape is its slope at evenly spaced points around it, measured in periods.
-_SHAPE_POINTS = 32
-_SHAPE_FROM, _SHAPE_TO = -0.3, 0.5
+# A beat's shape is its slope at these places around it, measured in periods.
+_SHAPE_PLACES = np.linspace(-0.3, 0.5, 32)
 _GOOD_LIKENESS, _POOR_LIKENESS = 0.8, 0.6
 _LEAST_GOOD = 4
 _EDGE_S = 0.1  # The filter bends the wave at the window's ends.
@@ -33,122 +32,75 @@ _LEAST_COVER = 0.5
 _MOTION_COVER = 0.25
 
 
-@kernel
 def _likeness(y: Floats, beats: Floats, period: float) -> Floats:
     """Each beat's correlation with the window's median beat."""
-    slope = slope_of(y)
-    shapes = np.empty((beats.size + 1, _SHAPE_POINTS))  # The last row is the median beat.
-    column = np.empty(beats.size)
-    for b in range(beats.size + 1):
-        total = 0.0
-        for k in range(_SHAPE_POINTS):
-            if b < beats.size:
-                offset = _SHAPE_FROM + (_SHAPE_TO - _SHAPE_FROM) * k / (_SHAPE_POINTS - 1)
-                place = min(max(beats[b] + offset * period, 1.0), y.size - 2.0)
-                at = int(place)
-                shapes[b, k] = slope[at] + (place - at) * (slope[at + 1] - slope[at])
-            else:
-                for other in range(beats.size):
-                    column[other] = shapes[other, k]
-                shapes[b, k] = quantile(column, 0.5)
-            total += shapes[b, k]
-        squares = 1e-300
-        for k in range(_SHAPE_POINTS):
-            shapes[b, k] -= total / _SHAPE_POINTS
-            squares += shapes[b, k] ** 2
-        for k in range(_SHAPE_POINTS):
-            shapes[b, k] /= math.sqrt(squares)
-
-    likeness = np.zeros(beats.size)
-    for b in range(beats.size):
-        for k in range(_SHAPE_POINTS):
-            likeness[b] += shapes[b, k] * shapes[beats.size, k]
+    places = np.clip(beats[:, np.newaxis] + period * _SHAPE_PLACES, 1, y.size - 2)
+    shapes = _standardised(np.interp(places, np.arange(y.size), slope_of(y)))
+    likeness: Floats = (shapes * _standardised(np.median(shapes, axis=0))).sum(axis=1)
     return likeness
 
 
-@kernel
+def _standardised(shapes: Floats) -> Floats:
+    centred = shapes - shapes.mean(axis=-1, keepdims=True)
+    scaled: Floats = centred / np.sqrt((centred**2).sum(axis=-1, keepdims=True) + 1e-300)
+    return scaled
+
+
 def _clean_intervals(intervals_ms: Floats, likeness: Floats, enough_ms: float) -> Mask:
     """Those between two well-shaped beats set the rhythm.
 
     Poorer beats are timed less exactly. They are taken only if the good ones cover too little, and
     only where they keep to the rhythm.
     """
-    is_clean = np.zeros(intervals_ms.size, np.bool_)
-    kept_ms = np.empty(intervals_ms.size)
-    kept = 0
-    for i in range(intervals_ms.size):
-        if likeness[i] >= _GOOD_LIKENESS:
-            kept_ms[kept] = intervals_ms[i]
-            kept += 1
-    median_ms = quantile(kept_ms[:kept], 0.5)
-    most_off_ms = _MOST_FROM_MEDIAN * median_ms
-
-    kept = 0
-    for i in range(intervals_ms.size):
-        if likeness[i] >= _GOOD_LIKENESS and abs(intervals_ms[i] - median_ms) < most_off_ms:
-            kept_ms[kept] = intervals_ms[i]
-            kept += 1
-    if kept < _LEAST_GOOD or not _PERIOD_RANGE_MS[0] < median_ms < _PERIOD_RANGE_MS[1]:
-        return is_clean
-    mean_ms, variance = mean_and_variance(kept_ms[:kept], 0)
-    spread_ms = math.sqrt(variance)
-    least_likeness = _GOOD_LIKENESS if mean_ms * kept >= enough_ms else _POOR_LIKENESS
-    on_time_ms = min(max(_ON_TIME_SPREADS * spread_ms, _ON_TIME_SHARE * median_ms), most_off_ms)
-    for i in range(intervals_ms.size):
-        allowed_ms = most_off_ms if likeness[i] >= _GOOD_LIKENESS else on_time_ms
-        is_clean[i] = (
-            likeness[i] >= least_likeness and abs(intervals_ms[i] - median_ms) < allowed_ms
-        )
-    return is_clean
+    median_ms = quantile(intervals_ms[likeness >= _GOOD_LIKENESS], 0.5)
+    off_ms, most_off_ms = np.abs(intervals_ms - median_ms), _MOST_FROM_MEDIAN * median_ms
+    is_good = (likeness >= _GOOD_LIKENESS) & (off_ms < most_off_ms)
+    good_ms = intervals_ms[is_good]
+    if len(good_ms) < _LEAST_GOOD or not _PERIOD_RANGE_MS[0] < median_ms < _PERIOD_RANGE_MS[1]:
+        return np.zeros_like(is_good)
+    if good_ms.sum() >= enough_ms:
+        return is_good
+    on_time_ms = max(_ON_TIME_SPREADS * float(good_ms.std()), _ON_TIME_SHARE * median_ms)
+    return is_good | (likeness >= _POOR_LIKENESS) & (off_ms < min(on_time_ms, most_off_ms))
 
 
-@kernel
 def _intervals(
     y: Floats, unknown: Mask, beats: Floats, rate_hz: float
-) -> tuple[Floats, Mask, Mask, float]:
-    """Intervals in ms, which span no gap, which are clean, and the share of `y` those cover."""
-    count = max(beats.size - 1, 0)
-    intervals_ms, is_whole = np.empty(count), np.ones(count, np.bool_)
-    if count == 0:
-        return intervals_ms, is_whole, is_whole, 0.0
-    for i in range(count):
-        intervals_ms[i] = (beats[i + 1] - beats[i]) * 1000 / rate_hz
-    likeness = _likeness(y, beats, min(quantile(intervals_ms, 0.5) / 1000, 1.0) * rate_hz)
-
-    edge = _EDGE_S * rate_hz
-    for i in range(count):  # From here on an interval has the likeness of its poorer beat.
-        for at in range(max(0, int(beats[i] - edge)), min(y.size, int(beats[i + 1] + edge))):
-            is_whole[i] &= not unknown[at]
-        inside = beats[i] > edge and beats[i + 1] < y.size - edge
-        likeness[i] = min(likeness[i], likeness[i + 1]) if is_whole[i] and inside else 0.0
-
-    window_ms, covered_ms = 1000 * y.size / rate_hz, 0.0
-    is_clean = _clean_intervals(intervals_ms, likeness, _LEAST_COVER * window_ms)
-    for i in range(count):
-        covered_ms += intervals_ms[i] if is_clean[i] else 0.0
-    return intervals_ms, is_whole, is_clean, covered_ms / window_ms
+) -> tuple[Floats, Mask, Mask]:
+    """Intervals in ms, which of them span no gap, and which are clean."""
+    intervals_ms, edge = np.diff(beats) * 1000 / rate_hz, _EDGE_S * rate_hz
+    starts, stops = beats[:-1] - edge, beats[1:] + edge
+    holes = np.flatnonzero(unknown)
+    is_whole = holes.searchsorted(starts.astype(int)) == holes.searchsorted(stops.astype(int))
+    if not len(intervals_ms):
+        return intervals_ms, is_whole, is_whole
+    of_beats = _likeness(y, beats, min(quantile(intervals_ms, 0.5) / 1000, 1.0) * rate_hz)
+    # An interval has the likeness of its poorer beat.
+    likeness = np.minimum(of_beats[:-1], of_beats[1:]) * (
+        is_whole & (starts > 0) & (stops < y.size)
+    )
+    enough_ms = _LEAST_COVER * 1000 * y.size / rate_hz
+    return intervals_ms, is_whole, _clean_intervals(intervals_ms, likeness, enough_ms)
 
 
 @kernel
+def _heights(y: Floats, beats: Floats) -> Floats:
+    """From trough to top between each two beats, in the signal's own unit."""
+    heights = np.empty(max(beats.size - 1, 0))
+    for i in range(heights.size):
+        low = high = y[int(beats[i])]
+        for at in range(int(beats[i]), int(beats[i + 1])):
+            low, high = min(low, y[at]), max(high, y[at])
+        heights[i] = high - low
+    return heights
+
+
 def _features(y: Floats, beats: Floats, intervals_ms: Floats, is_used: Mask) -> Floats:
-    """Variability, then the median height from trough to top, in the signal's own unit."""
-    variability = hrv.features(intervals_ms, is_used)
-    heights = np.empty(is_used.size)
-    count = 0
-    for i in range(is_used.size):
-        if is_used[i]:
-            low = high = y[int(beats[i])]
-            for at in range(int(beats[i]), int(beats[i + 1])):
-                low, high = min(low, y[at]), max(high, y[at])
-            heights[count] = high - low
-            count += 1
-    features = np.empty(variability.size + 1)
-    for i in range(variability.size):
-        features[i] = variability[i]
-    features[-1] = quantile(heights[:count], 0.5)
-    return features
+    amplitude = quantile(_heights(y, beats)[is_used], 0.5)
+    return np.append(hrv.features(intervals_ms, is_used), amplitude)
 
 
+@np.errstate(all="ignore")  # Wild samples give NaN, which no test below lets pass.
 def read(
     x: Floats, unknown: Mask, stream: Stream, band_hz: tuple[float, float], detector: Detector
 ) -> Reading:
@@ -157,7 +109,8 @@ def read(
     sections = design(stream.rate_hz, high_pass_hz=band_hz[0], low_pass_hz=band_hz[1])
     y = zero_phase(sections, x.reshape(-1))
     beats = DETECTORS[detector](y, stream.rate_hz)
-    intervals_ms, is_whole, is_clean, cover = _intervals(y, unknown, beats, stream.rate_hz)
+    intervals_ms, is_whole, is_clean = _intervals(y, unknown, beats, stream.rate_hz)
+    cover = float(intervals_ms[is_clean].sum()) / (1000 * y.size / stream.rate_hz)
     if cover >= _LEAST_COVER:
         features = _features(y, beats, intervals_ms, is_clean)
         if is_interference(x.reshape(-1), beats, is_clean, stream.rate_hz):

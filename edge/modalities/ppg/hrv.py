@@ -48,48 +48,42 @@ def _geometry(nn_ms: Floats) -> tuple[float, float]:
     return nn_ms.size / counts[mode], width_ms
 
 
-@kernel
 def features(intervals_ms: Floats, is_clean: Mask) -> Floats:
     """In the order of FEATURES; all NaN without three pairs of successive clean intervals."""
-    nn_ms, steps_ms = np.empty(intervals_ms.size), np.empty(intervals_ms.size)
-    kept = pairs = over_50 = over_20 = 0
-    for i in range(intervals_ms.size):
-        if is_clean[i]:
-            nn_ms[kept] = intervals_ms[i]
-            kept += 1
-            if i > 0 and is_clean[i - 1]:  # A step across a rejected beat would be invented.
-                steps_ms[pairs] = intervals_ms[i] - intervals_ms[i - 1]
-                over_50 += abs(steps_ms[pairs]) > 50
-                over_20 += abs(steps_ms[pairs]) > 20
-                pairs += 1
-    if pairs < 3:
+    # A step across a rejected beat would be invented.
+    steps_ms = np.diff(intervals_ms)[is_clean[:-1] & is_clean[1:]]
+    if len(steps_ms) < 3:
         return np.full(len(FEATURES), math.nan)
-    nn_ms, steps_ms = nn_ms[:kept], steps_ms[:pairs]
+    return _statistics(intervals_ms[is_clean], steps_ms)
 
+
+@kernel
+def _statistics(nn_ms: Floats, steps_ms: Floats) -> Floats:
     mean_ms, variance = mean_and_variance(nn_ms, 1)
-    mean_step_ms, step_variance = mean_and_variance(steps_ms, 1)
-    sdnn_ms = math.sqrt(variance)
-    rmssd_ms = math.sqrt(step_variance * (pairs - 1) / pairs + mean_step_ms**2)
+    sdnn_ms, sdsd_ms = math.sqrt(variance), math.sqrt(mean_and_variance(steps_ms, 1)[1])
+    squares = over_50 = over_20 = 0.0
+    for step_ms in steps_ms:
+        squares += step_ms**2
+        over_50 += abs(step_ms) > 50
+        over_20 += abs(step_ms) > 20
+    rmssd_ms = math.sqrt(squares / steps_ms.size)
     median_ms = quantile(nn_ms, 0.5)
-    distances_ms = np.empty(kept)
-    for i in range(kept):
-        distances_ms[i] = abs(nn_ms[i] - median_ms)
-    mad_ms = _MAD_TO_SD * quantile(distances_ms, 0.5)
+    mad_ms = _MAD_TO_SD * quantile(np.abs(nn_ms - median_ms), 0.5)
     hti, tinn_ms = _geometry(nn_ms)
     return np.array(
         [
             mean_ms,
             sdnn_ms,
             rmssd_ms,
-            math.sqrt(step_variance),
+            sdsd_ms,
             sdnn_ms / mean_ms,
             median_ms,
             rmssd_ms / mean_ms,
             mad_ms,
             mad_ms / median_ms,
             quantile(nn_ms, 0.75) - quantile(nn_ms, 0.25),
-            100 * over_50 / (pairs + 1),
-            100 * over_20 / (pairs + 1),
+            100 * over_50 / (steps_ms.size + 1),
+            100 * over_20 / (steps_ms.size + 1),
             hti,
             tinn_ms,
         ]

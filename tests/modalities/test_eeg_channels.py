@@ -1,4 +1,4 @@
-"""Kernels work on eight channels at once. No count may lose a channel or count the padding."""
+"""Any number of EEG channels is measured whole."""
 
 import numpy as np
 import pytest
