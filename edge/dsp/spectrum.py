@@ -45,7 +45,7 @@ def band_power(x: Floats, masked: Mask, rate_hz: float, edges_hz: tuple[float, .
         taper = hann * weights[start : start + size]
         spectrum = np.fft.rfft(taper[:, np.newaxis] * x[start : start + size], axis=0)
         squares += spectrum.real**2 + spectrum.imag**2
-        energy += taper @ taper
+        energy += float(taper @ taper)
     edges = np.searchsorted(np.arange(size // 2) * rate_hz / size, edges_hz)
-    bands = np.array([squares[low:high].sum(axis=0) for low, high in pairwise(edges)])
+    bands: Floats = np.array([squares[low:high].sum(axis=0) for low, high in pairwise(edges)])
     return 2 * bands / (energy * size)
