@@ -13,7 +13,6 @@ from bench import fault_plan, virtual_devices, workload
 from bench.virtual_daemon import SteppedDaemon
 from edge.config.settings import Config
 from edge.modalities.table import MODALITIES
-from firmware_bridge.stream import DEVICE_OF
 
 PROFILES = ("default", "paper")
 
@@ -40,7 +39,8 @@ class Audit:
         self.counts[f"dead in {topic}"] += len(dead)
         if topic == "health":
             devices = message["devices"]
-            trusted = [s for s in dead if devices[DEVICE_OF[s]]["quality"][s]["usable"]]
+            quality = {s: q for device in devices.values() for s, q in device["quality"].items()}
+            trusted = [s for s in dead if quality[s]["usable"]]
         else:
             trusted = self._see_affect(now_s, message, dead)
         self.violations += [f"{now_s:.2f} s: {topic} trusts dead {what}" for what in trusted]

@@ -18,7 +18,7 @@ from bench.careful_peer import CarefulStack
 from bench.hop_plot import draw
 from bench.peers import PaperStack
 from bench.targets import Targets
-from edge.doctor.pacing import FedEngine, batches, time_hops
+from edge.doctor.timing import FedEngine, batches, time_hops
 from edge.engine.opinions import opinions_of
 from firmware_bridge.reader import BATCH_S
 

@@ -14,7 +14,7 @@ import numpy as np
 from bench import workload
 from bench.targets import Targets
 from edge.config.settings import Config
-from edge.doctor.pacing import FedEngine, batches, time_hops
+from edge.doctor.timing import FedEngine, batches, time_hops
 from edge.modalities.table import MODALITIES
 from firmware_bridge.reader import BATCH_S
 from firmware_bridge.stream import Stream

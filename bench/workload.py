@@ -9,7 +9,7 @@ from edge.affect.recipe import RECIPES
 from edge.common.axes import AXES
 from edge.config.settings import Config
 from edge.dialog.repertoire import load_repertoire
-from edge.doctor.machine import machine as machine
+from edge.doctor.timing import machine as machine
 from edge.engine.core import Engine
 from edge.engine.sensing import Sensing
 from edge.learn.fitting import columns_of

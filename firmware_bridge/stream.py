@@ -17,7 +17,6 @@ Device = str
 """The name of a source, which is that of its section in the config."""
 Link = Literal["connecting", "streaming", "silent", "disconnected"]
 
-DEVICE_OF: dict[Signal, Device] = {"eeg": "eeg", "ppg": "shimmer", "eda": "shimmer"}
 MIN_RATE_HZ = 1.0
 MAX_RATE_HZ = 20_000.0
 ROUNDING_S = 1e-6

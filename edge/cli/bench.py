@@ -13,7 +13,7 @@ from edge.cli.options import add_config, between
 from edge.cli.run import engine_for
 from edge.config.loading import load_config
 from edge.config.settings import BaselineSettings
-from edge.doctor.hop_fit import MOST_SHARE, HopFit, measure
+from edge.doctor.timing import MOST_SHARE, HopFit, measure
 
 log = logging.getLogger(__name__)
 

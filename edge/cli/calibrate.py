@@ -131,10 +131,10 @@ def _faults(health: dict[str, Any]) -> str:
 
 
 def _take_baseline(daemon: DaemonClient) -> None:
-    if all(d["state"] == "not_configured" for d in daemon.wait("health")["devices"].values()):
-        raise AffectdError(
-            "The daemon has no device. Set eeg.port or shimmer.port, and restart it."
-        )
+    devices = daemon.wait("health")["devices"]
+    if all(device["state"] == "not_configured" for device in devices.values()):
+        sections = " or ".join(f"[{name}]" for name in devices)
+        raise AffectdError(f"The daemon has no device. Set one under {sections}, and restart it.")
     print("Baseline: sit still and breathe normally, with your eyes open.", flush=True)
     daemon.call("baseline")
     shown = None

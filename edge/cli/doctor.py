@@ -5,7 +5,7 @@ the config names, and none while the daemon is online. The exit status is 1 if t
 """
 
 import argparse
-import io
+import contextlib
 import json
 import os
 import select
@@ -15,10 +15,10 @@ import time
 
 from edge.cli.options import add_config, add_seconds, between, on_termination
 from edge.config.loading import load_config
-from edge.doctor.examination import GUI_LIMIT_KOHM, Examination
-from edge.doctor.host import Host
-from edge.doctor.report import Report
+from edge.doctor.examination import DRY_LIMIT_KOHM, Examination
+from edge.doctor.findings import Report
 from edge.doctor.screen import Screen
+from firmware_bridge.checks import Host
 
 _FRAME_S = 0.25
 _LONGEST_PASS_S = 120.0
@@ -32,14 +32,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--no-quality", action="store_true", help="check the set-up only; nobody need wear anything"
     )
     parser.add_argument(
-        "--no-impedance", action="store_true", help="never turn on the Cyton's 6 nA test current"
+        "--no-impedance",
+        action="store_true",
+        help="never turn on the test current (6 nA) in the electrodes",
     )
     parser.add_argument(
         "--max-kohm",
         type=between(1, 100_000),
-        default=GUI_LIMIT_KOHM,
+        default=DRY_LIMIT_KOHM,
         metavar="N",
-        help=f"warn above this impedance (default {GUI_LIMIT_KOHM:g}, for dry electrodes)",
+        help=f"warn above this impedance (default {DRY_LIMIT_KOHM:g}, for dry electrodes)",
     )
 
 
@@ -51,8 +53,6 @@ def run(args: argparse.Namespace) -> int:
         wants_impedance=not args.no_impedance,
         most_kohm=args.max_kohm,
     )
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # Latin-1 has no Ω.
     screen = None if args.json else Screen(sys.stdout)
     if screen:
         screen.show_checks(examination.first_checks)
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
 
     stopping = threading.Event()
     on_termination(stopping.set)  # From here on, a board may have settings to be restored.
-    with examination:
+    with examination, screen or contextlib.nullcontext():
         report = _watch(examination, screen, args, stopping)
     if screen:
         screen.finish(report)
@@ -92,7 +92,8 @@ def _watch(
         if screen:
             screen.update(report, elapsed_s)
         time.sleep(_FRAME_S)
-        if is_watched and _was_enter_pressed():
+        if screen and is_watched and _was_enter_pressed():
+            screen.undo_enter()
             examination.measure_again()
 
 
@@ -100,7 +101,4 @@ def _was_enter_pressed() -> bool:
     """A terminal hands over what is typed only at the end of a line."""
     if not (sys.stdin and sys.stdin.isatty() and select.select([sys.stdin], [], [], 0)[0]):
         return False
-    is_line = os.read(sys.stdin.fileno(), 4096).endswith(b"\n")
-    if is_line:
-        print("\x1b[A", end="")  # Its echo moved the cursor down into the live part.
-    return is_line
+    return os.read(sys.stdin.fileno(), 4096).endswith(b"\n")

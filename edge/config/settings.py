@@ -183,11 +183,7 @@ def _host_name() -> str:
 
 
 if TYPE_CHECKING:
-    from typing import Any
-
-    class _SourceSections(Section):
-        eeg: Any = None
-        shimmer: Any = None
+    _SourceSections = Section
 else:
     _SourceSections = create_model(
         "Sources", __base__=Section, **{name: (kind, kind()) for name, kind in SOURCES.items()}
@@ -251,6 +247,15 @@ class Config(_SourceSections):
     def signals(self) -> list[Signal]:
         """Those that the configured devices give."""
         return [signal for its in self.configured.values() for signal in its.signals]
+
+    @property
+    def device_keys(self) -> str:
+        """What to set so as to have a device, for a message."""
+        keys = (
+            f"{name}.port" if hasattr(its, "port") else f"[{name}]"
+            for name, its in self.sources.items()
+        )
+        return " or ".join(keys)
 
     def device_of(self, signal: Signal) -> Device | None:
         """The configured device that gives it, or else the first that could."""

@@ -9,23 +9,23 @@ from typing import Self
 from edge.affect.bundle import load_bundle, locate
 from edge.affect.recipe import RECIPES
 from edge.config.settings import Config
-from edge.doctor import clock, content, folders, overhear, quality
-from edge.doctor.broker import BrokerCheck
-from edge.doctor.devices import check_devices
-from edge.doctor.finding import Finding, Outcome, attempt
-from edge.doctor.host import Host
-from edge.doctor.meter import WINDOW_S
-from edge.doctor.observation import Observation, Source
-from edge.doctor.ports import check_ports
-from edge.doctor.report import Report
-from edge.doctor.sensors import Sensors
+from edge.doctor import computer, overhear
+from edge.doctor.findings import Finding, Report, attempt, judge_devices, judge_signals
+from edge.doctor.sensors import Observation, Sensors
 from edge.dsp.jit import cache_dir
 from edge.wire.client import DaemonClient
+from firmware_bridge.checks import Host
+from firmware_bridge.source import Outcome
 
-GUI_LIMIT_KOHM = 750.0
+DRY_LIMIT_KOHM = 750.0
 """Where OpenBCI's GUI stops showing green. It suits dry electrodes."""
 
 log = logging.getLogger(__name__)
+
+
+def check_sources(config: Config, host: Host) -> list[Finding]:
+    checks = (check for source in config.sources.values() for check in source.checks(host).items())
+    return [attempt(*check) for check in checks]
 
 
 class Examination:
@@ -38,27 +38,27 @@ class Examination:
         *,
         wants_quality: bool = True,
         wants_impedance: bool = True,
-        most_kohm: float = GUI_LIMIT_KOHM,
+        most_kohm: float = DRY_LIMIT_KOHM,
     ) -> None:
         self._config, self._host, self._most_kohm = config, host, most_kohm
         self._wants_quality = wants_quality
         self._wants_impedance = wants_quality and wants_impedance
         self._recipe = RECIPES["default"]
-        broker = BrokerCheck(config)
+        broker = computer.BrokerCheck(config)
         self._fixed = [
             attempt("bundle", self._bundle),
-            attempt("dialog", lambda: content.check_dialog(config)),
-            attempt("words", lambda: content.check_words(config)),
-            attempt("language model", lambda: content.check_llm(config)),
-            attempt("disk", lambda: folders.check_recording(config.recording.dir)),
-            attempt("cache", lambda: folders.check_cache(cache_dir())),
+            attempt("dialog", lambda: computer.check_dialog(config)),
+            attempt("words", lambda: computer.check_words(config)),
+            attempt("language model", lambda: computer.check_llm(config)),
+            attempt("disk", lambda: computer.check_recording(config.recording.dir)),
+            attempt("cache", lambda: computer.check_cache(cache_dir())),
             attempt("clock", self._clock),
             attempt("broker", broker.run),
         ]
         self.has_daemon = broker.found_daemon
-        self._ports = check_ports(config, host)
+        self._ports = check_sources(config, host)
         self._links: list[Finding] = []
-        self._source: Source | None = None
+        self._observer: Sensors | overhear.DaemonObserver | None = None
         self._opening: Finding | None = None
         self._has_passed = False
         self._cleanup = contextlib.ExitStack()
@@ -70,7 +70,7 @@ class Examination:
     def load_kernels(self) -> None:
         if self._wants_quality and self._config.signals and not self.has_daemon:
             log.info("Loading the kernels. The first time compiles them, which takes a while.")
-            self._recipe.extractor(WINDOW_S["ppg"], self._config.mains_hz).warm_up()
+            self._recipe.extractor(self._config.window.length_s, self._config.mains_hz).warm_up()
 
     def __enter__(self) -> Self:
         self._opening = attempt("daemon" if self.has_daemon else "devices", self._open)
@@ -80,45 +80,46 @@ class Examination:
         self._cleanup.close()
 
     def measure_again(self) -> None:
-        if isinstance(self._source, Sensors):
-            self._source.measure_again()
+        if isinstance(self._observer, Sensors):
+            self._observer.measure_again()
 
     def report(self) -> Report:
         assert self._opening
-        seen = self._source.observe() if self._source else Observation(is_complete=True)
-        links = check_devices(seen)
+        seen = self._observer.observe() if self._observer else Observation(is_complete=True)
+        links = judge_devices(seen, self._config.sources)
         if links != self._links:  # A device may have been plugged in or bound meanwhile.
-            self._links, self._ports = links, check_ports(self._config, self._host)
+            self._links, self._ports = links, check_sources(self._config, self._host)
         opening = self._opening
         if seen.problem:
             opening = replace(opening, status="warning", message=seen.problem)
         checks = [*self.first_checks, opening, *map(self._unless_explained, links)]
-        channels = quality.judge_channels(seen, self._most_kohm)
-        signals = quality.check_signals(seen, channels)
+        signals, channels = judge_signals(seen, self._most_kohm)
         self._has_passed |= seen.is_complete
         return Report(checks, signals, channels, seen.activity, self._has_passed)
 
     def _bundle(self) -> Outcome:
         bundle = load_bundle(locate(self._config.model.path))
         self._recipe = bundle.recipe  # It decides how the daemon would clean the signals.
-        return content.check_bundle(bundle, self._config)
+        return computer.check_bundle(bundle, self._config)
 
     def _clock(self) -> Outcome:
         uses_tls = self._config.mqtt.uses_tls
-        return clock.check_clock(time.time(), clock.is_synchronised(), uses_tls=uses_tls)
+        return computer.check_clock(time.time(), computer.is_synchronised(), uses_tls=uses_tls)
 
     def _open(self) -> Outcome:
         config, enter = self._config, self._cleanup.enter_context
         if self.has_daemon:
-            subscriber = enter(DaemonClient(config, *overhear.TOPICS))
-            self._source = overhear.DaemonObserver(subscriber, wants_quality=self._wants_quality)
+            daemon = enter(DaemonClient(config, *overhear.TOPICS))
+            self._observer = overhear.DaemonObserver(
+                config, daemon, wants_quality=self._wants_quality
+            )
             return "ok", (
                 f"{config.device_id} is online and holds the ports, so what follows is from its "
                 "health messages. Stop it to measure impedance."
             )
         if not config.signals:
-            return "fault", "None is set. Give --config, with eeg.port, shimmer.port or both."
-        self._source = enter(
+            return "fault", f"None is set. Give --config, with {config.device_keys}."
+        self._observer = enter(
             Sensors(
                 config,
                 self._recipe,

@@ -1,40 +1,111 @@
-"""Observations from the configured devices, through the daemon's own drivers."""
+"""What is known of the devices at one moment, and learning it through the daemon's own drivers."""
 
 import queue
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Self
 
 from edge.affect.recipe import Recipe
 from edge.config.settings import Config
-from edge.daemon.drivers import drivers_for
-from edge.doctor.meter import Meter
-from edge.doctor.observation import Observation
-from edge.doctor.sweep import Sweep
+from edge.dsp.integrity import bridge_gaps
 from edge.dsp.reading import Reading
+from edge.dsp.ring import Ring
+from edge.modalities.extract import check_alive
+from edge.modalities.table import MODALITIES
 from firmware_bridge.reader import DeviceReader
-from firmware_bridge.sources.cyton.driver import CytonDriver
-from firmware_bridge.stream import (
-    DEVICE_OF,
-    Block,
-    Device,
-    DeviceEvent,
-    DeviceState,
-    Signal,
-)
+from firmware_bridge.sites import UNUSED
+from firmware_bridge.source import Source
+from firmware_bridge.stream import Block, Device, DeviceEvent, DeviceState, Gap, Signal
+from firmware_bridge.sweep import MeasuresImpedance, Sweep
 
 _CLOSE_S = 5.0
 
 
+@dataclass(slots=True)
+class SignalState:
+    reading: Reading
+    value: str | None = None
+    """What it measures just now, with the unit."""
+    sizes_uv: dict[str, float] = field(default_factory=dict)
+    pins: dict[str, str] = field(default_factory=dict)
+    """By site, if its channels are places on the body."""
+
+
+@dataclass(slots=True)
+class Observation:
+    devices: dict[Device, DeviceState] = field(default_factory=dict)
+    boards: dict[Device, str | None] = field(default_factory=dict)
+    signals: dict[Signal, SignalState] = field(default_factory=dict)
+    impedances_kohm: dict[str, float] = field(default_factory=dict)
+    impedance_problem: str | None = None
+    activity: str = ""
+    """What is going on, for whoever watches."""
+    problem: str | None = None
+    """Why nothing can be observed."""
+    is_complete: bool = False
+    """Whether each device has either been judged in full or failed."""
+
+
+def pins_of(source: Source, board: str | None, sites: Sequence[str]) -> dict[str, str]:
+    """`sites` are in pin order."""
+    return {site: source.pin_label(board, pin) for pin, site in enumerate(sites) if site != UNUSED}
+
+
+class Meter:
+    """The daemon's gate on one signal, in a window short enough to follow a hand at the sensor."""
+
+    def __init__(self, first: Block, recipe: Recipe, mains_hz: float) -> None:
+        self.stream = first.stream
+        self._fitting = MODALITIES[self.stream.signal].fitting
+        self._extractor = recipe.extractor(self._fitting.window_s, mains_hz)
+        self._ring = Ring(self.stream, self._fitting.window_s, first.start_s)
+        self._ring.write(first)
+
+    @property
+    def is_full(self) -> bool:
+        return self._ring.received + self._ring.lost >= self._fitting.window_s * self.stream.rate_hz
+
+    def feed(self, event: Block | Gap) -> None:
+        if isinstance(event, Block):
+            self._ring.write(event)
+        else:
+            self._ring.skip(event.lost_samples)
+
+    def read(self) -> SignalState:
+        """Silence is not judged here: the device's reader reports that."""
+        ring, fitting = self._ring, self._fitting
+        now = check_alive(ring, ring.end_s)
+        if not self.is_full:
+            return SignalState(Reading(now.fault or "warming_up", bad_channels=now.bad_channels))
+        reading = now if now.fault else self._extractor.read(ring, ring.end_s)
+        window, _, _ = bridge_gaps(ring.read(ring.end_s, fitting.window_s), self.stream.rate_hz)
+        state = SignalState(reading)
+        if not reading.fault:
+            state.value = fitting.value(reading, window, self.stream)
+        if fitting.sizes_uv:
+            sizes_uv = fitting.sizes_uv(window, self.stream, self._extractor.cleaning).tolist()
+            state.sizes_uv = dict(zip(self.stream.channels, sizes_uv, strict=True))
+        return state
+
+
 class Sensors:
-    """Streams while entered. EEG pauses for impedance, and its last verdicts stand meanwhile."""
+    """Streams while entered. A device pauses for impedance; its last verdicts stand meanwhile."""
 
     def __init__(
         self, config: Config, recipe: Recipe, *, wants_quality: bool, wants_impedance: bool
     ) -> None:
         self._config, self._recipe = config, recipe
-        self._signals = config.signals if wants_quality else []
-        self._drivers = {driver.device: driver for driver in drivers_for(config)}
-        eeg = self._drivers.get("eeg")
-        self._cyton = eeg if wants_impedance and isinstance(eeg, CytonDriver) else None
+        devices = config.configured
+        self._device_of = {
+            signal: name for name, its in devices.items() for signal in its.signals if wants_quality
+        }
+        self._drivers = {name: config.sources[name].driver() for name in devices}
+        self._probed: Signal = ""
+        self._probe: MeasuresImpedance | None = None
+        for signal, name in self._device_of.items():
+            driver, has_sites = self._drivers[name], MODALITIES[signal].has_sites
+            if wants_impedance and has_sites and isinstance(driver, MeasuresImpedance):
+                self._probed, self._probe = signal, driver
         self._inbox: queue.SimpleQueue[list[DeviceEvent]] = queue.SimpleQueue()
         self._readers: dict[Device, DeviceReader] = {}
         self._meters: dict[Signal, Meter] = {}
@@ -43,11 +114,9 @@ class Sensors:
         self._was_dead: dict[str, bool] = {}
         """For each site, as of when its impedance was last asked for."""
         self._seen = Observation(
-            devices={device: DeviceState(device, 0.0, "connecting") for device in self._drivers},
-            eeg_board=config.eeg.board if eeg else None,
+            devices={name: DeviceState(name, 0.0, "connecting") for name in devices},
+            boards={name: its.board for name, its in devices.items()},
         )
-        if self._seen.has_cyton or config.eeg.channels:
-            self._seen.sites = config.eeg.sites
 
     def __enter__(self) -> Self:
         for device in self._drivers:
@@ -68,6 +137,7 @@ class Sensors:
             self._was_dead.clear()
 
     def observe(self) -> Observation:
+        """Takes in what has arrived, without waiting."""
         has_swept = self._sweep is not None and not self._sweep.is_alive()
         for _ in range(self._inbox.qsize()):
             for event in self._inbox.get():
@@ -77,9 +147,11 @@ class Sensors:
             if has_swept:
                 self._seen.impedance_problem, self._sweep = self._sweep.problem, None
                 self._is_paused = not self._seen.impedance_problem
-                self._start("eeg")
-        for signal in self._signals:
-            self._judge(signal)
+                self._start(self._device_of[self._probed])
+        self._is_paused &= self._is_refilling()
+        for signal in self._device_of:
+            if not (self._is_paused and signal == self._probed):
+                self._seen.signals[signal] = self._judge(signal)
         self._sweep_if_due()
         self._seen.is_complete = not self._sweep and all(map(self._is_settled, self._drivers))
         self._seen.activity = self._activity()
@@ -93,7 +165,9 @@ class Sensors:
         if isinstance(event, DeviceState):
             if event.link != "streaming":
                 self._meters = {
-                    s: meter for s, meter in self._meters.items() if DEVICE_OF[s] != event.device
+                    s: meter
+                    for s, meter in self._meters.items()
+                    if self._device_of[s] != event.device
                 }
             # Without a problem, any other change is only our own stopping or starting.
             if event.problem or event.link == "streaming":
@@ -102,48 +176,55 @@ class Sensors:
         signal = event.stream.signal if isinstance(event, Block) else event.signal
         if signal in self._meters:
             self._meters[signal].feed(event)
-        elif isinstance(event, Block) and self._seen.devices[DEVICE_OF[signal]].link == "streaming":
+        elif isinstance(event, Block) and self._is_streaming(signal):
             self._meters[signal] = Meter(event, self._recipe, self._config.mains_hz)
 
-    def _judge(self, signal: Signal) -> None:
-        seen, meter = self._seen, self._meters.get(signal)
-        if signal == "eeg":
-            is_refilling = self._sweep or not (meter and meter.is_full)
-            if self._is_paused and is_refilling and seen.devices["eeg"].link == "streaming":
-                return
-            self._is_paused = False
-            seen.sizes_uv = meter.sizes_uv() if meter else {}
-            if meter and not seen.sites:  # A BrainFlow board names its own.
-                seen.sites = meter.stream.channels
-        elif signal == "eda":
-            seen.skin_us = meter.level() if meter else None
-        seen.readings[signal] = meter.read() if meter else Reading("absent")
+    def _is_streaming(self, signal: Signal) -> bool:
+        device = self._device_of.get(signal)
+        return device is not None and self._seen.devices[device].link == "streaming"
+
+    def _is_full(self, signal: Signal) -> bool:
+        return signal in self._meters and self._meters[signal].is_full
+
+    def _is_refilling(self) -> bool:
+        is_waiting = self._sweep is not None or not self._is_full(self._probed)
+        return is_waiting and self._is_streaming(self._probed)
+
+    def _judge(self, signal: Signal) -> SignalState:
+        if not (meter := self._meters.get(signal)):
+            return SignalState(Reading("absent"))
+        state, source = meter.read(), self._config.sources[self._device_of[signal]]
+        if MODALITIES[signal].has_sites:
+            sites = source.equipment.channels or meter.stream.channels  # A board may name its own.
+            state.pins = pins_of(source, source.equipment.board, sites)
+        return state
 
     def _sweep_if_due(self) -> None:
         """An electrode is measured at first, on request, and when it has come on or off."""
-        meter, seen = self._meters.get("eeg"), self._seen
-        if not self._cyton or self._is_paused or not (meter and meter.is_full):
+        if not self._probe or self._is_paused or not self._is_full(self._probed):
             return
-        bad = seen.readings["eeg"].bad_channels
-        is_dead = {site: bad.get(site) in ("railed", "flat") for site in meter.stream.channels}
+        state = self._seen.signals[self._probed]
+        bad = state.reading.bad_channels
+        is_dead = {site: bad.get(site) in ("railed", "flat") for site in state.pins}
         if due := [site for site in is_dead if self._was_dead.get(site) != is_dead[site]]:
             for site in self._was_dead.keys() & due:  # Its old value is of another contact.
-                seen.impedances_kohm.pop(site, None)
+                self._seen.impedances_kohm.pop(site, None)
             self._was_dead, self._is_paused = is_dead, True
-            self._sweep = Sweep(self._cyton, self._readers["eeg"], due)
+            self._sweep = Sweep(self._probe, self._readers[self._probe.device], due)
             self._sweep.start()
 
     def _is_settled(self, device: Device) -> bool:
         link = self._seen.devices[device].link
         if link != "streaming":
             return link != "connecting"
-        meters = [self._meters.get(s) for s in self._signals if DEVICE_OF[s] == device]
-        return (device == "eeg" and self._is_paused) or all(m and m.is_full for m in meters)
+        signals = [signal for signal, its in self._device_of.items() if its == device]
+        return (self._is_paused and self._probed in signals) or all(map(self._is_full, signals))
 
     def _activity(self) -> str:
         if self._sweep:
             done, total = len(self._sweep.found_kohm), len(self._sweep.sites)
-            return f"Measuring impedance, {done} of {total}. EEG is paused."
+            label = MODALITIES[self._probed].label
+            return f"Measuring impedance, {done} of {total}. {label} is paused."
         if self._is_paused:
-            return "Starting the EEG again."
+            return f"Starting the {MODALITIES[self._probed].label} again."
         return "Live. Enter measures impedance again." if self._was_dead else "Live."

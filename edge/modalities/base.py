@@ -26,6 +26,22 @@ class Cleaning:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Fitting:
+    """What `affectd doctor` tells whoever puts the sensor on."""
+
+    name: str | None = None
+    """Of the check, if not the signal's."""
+    window_s: float = 10.0
+    advice: Mapping[str, str] = field(default_factory=dict)
+    """By fault or caution. That on a caution follows the word "but"."""
+    channel_advice: Mapping[str, str] = field(default_factory=dict)
+    """By fault, or by an impedance that is poor or open."""
+    value: Callable[[Reading, Floats, Stream], str | None] = lambda _reading, _rows, _stream: None
+    """What a usable window measures, with the unit."""
+    sizes_uv: Callable[[Floats, Stream, Cleaning], Floats] | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Modality:
     name: Signal
     label: str
@@ -51,6 +67,7 @@ class Modality:
     """Groups of its features that training keeps only if they help. It always takes the others."""
     drifts: bool = False
     """Whether its distance from the baseline can tell the time more than the state."""
+    fitting: Fitting = Fitting()
     note: str = ""
     """What a reader of its features in a report should know."""
 

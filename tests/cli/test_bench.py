@@ -8,7 +8,7 @@ from dataclasses import fields
 import pytest
 
 from edge.cli.main import main
-from edge.doctor import hop_fit, pacing
+from edge.doctor import timing
 from firmware_bridge.reader import BATCH_S
 
 
@@ -16,8 +16,8 @@ from firmware_bridge.reader import BATCH_S
 def bench(monkeypatch, capsys, tmp_path):
     def run(batch_s, config, *options):
         clock_s = itertools.count(step=batch_s).__next__
-        timer = functools.partial(pacing.time_hops, clock_s=clock_s)
-        monkeypatch.setattr(hop_fit, "time_hops", timer)
+        timer = functools.partial(timing.time_hops, clock_s=clock_s)
+        monkeypatch.setattr(timing, "time_hops", timer)
         (path := tmp_path / "affectd.toml").write_text(config)
         status = main(["bench", "--config", str(path), "--seconds", "1", *options])
         return status, capsys.readouterr().out
@@ -48,7 +48,7 @@ def test_json_is_one_object_about_the_configured_devices(bench, tmp_path):
     status, text = bench(0.002, config, "--json")
     fit = json.loads(text)
     assert (status, fit["fits"], fit["fix"], fit["hops"]) == (0, True, None, 3)
-    assert list(fit) == [field.name for field in fields(hop_fit.HopFit)]
+    assert list(fit) == [field.name for field in fields(timing.HopFit)]
     assert fit["signals"] == {"eeg": {"channels": 8, "rate_hz": 250}}
     assert fit["hop_ms"]["median"] == pytest.approx(2 / BATCH_S)
     assert fit["window_end_ms"] == {"median": 2, "p95": 2, "slowest": 2}

@@ -11,7 +11,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from edge.config.settings import Config, Mqtt
-from edge.doctor.broker import BrokerCheck
+from edge.doctor.computer import BrokerCheck
 from edge.sessions.reader import Session
 from edge.wire.client import DaemonClient
 from tests import live

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from edge.config.loading import load_config
-from edge.doctor.host import Host
+from firmware_bridge.checks import Host
 from firmware_bridge.emulation.faults import parse_fault
 from firmware_bridge.emulation.participant import REST, simulate
 from firmware_bridge.emulation.rig import Rig

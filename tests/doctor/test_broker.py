@@ -10,9 +10,9 @@ import pytest
 from paho.mqtt.publish import single
 
 from edge.doctor import overhear
-from edge.doctor.broker import BrokerCheck
+from edge.doctor.computer import BrokerCheck
 from edge.doctor.examination import Examination
-from edge.doctor.finding import attempt
+from edge.doctor.findings import attempt
 from tests.conftest import require
 from tests.doctor.kit import SITES, by_check, config_with, host_in, rig
 from tests.live import MOSQUITTO, Listener, free_port, mosquitto, start, wait_until

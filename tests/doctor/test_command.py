@@ -93,7 +93,7 @@ def test_a_terminal_is_redrawn_and_ctrl_c_during_impedance_restores_the_board(tm
             port.write(protocol.START)
             data = port.read(100 * protocol.PACKET_SIZE)
 
-    assert shown.count(b"\x1b[J") > 3
+    assert shown.count(b"\x1b[2K") > 3
     sizes_uv = protocol.CytonDecoder([0, 2, 3], daisy=True).feed(data).values.std(axis=0)
     # A current left on would make a channel 900 µV or more, and a gain left at 1 about 0.7 µV.
     assert ((sizes_uv > 3) & (sizes_uv < 100)).all()

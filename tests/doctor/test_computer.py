@@ -7,10 +7,8 @@ import pytest
 
 from edge.affect.bundle import load_bundle, locate
 from edge.common.axes import AXES
-from edge.doctor.clock import check_clock
-from edge.doctor.content import check_bundle
+from edge.doctor.computer import check_bundle, check_cache, check_clock, check_recording, judge_room
 from edge.doctor.examination import Examination
-from edge.doctor.folders import check_cache, check_recording, judge_room
 from edge.modalities.table import MODALITIES
 from tests.doctor.kit import by_check, closed_folder, config_with, host_in
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 from serial.tools.list_ports_common import ListPortInfo
 
-from edge.doctor.examination import Examination
-from edge.doctor.ports import check_ports
+from edge.doctor.examination import Examination, check_sources
 from tests.doctor.kit import by_check, closed_folder, config_with, host_in
 from tests.live import wait_until
 
@@ -44,7 +43,7 @@ def test_likely_ports_are_suggested_as_config_lines_under_their_lasting_names(tm
     files = {"dev/ttyUSB0": "", "dev/serial/by-id/usb-FTDI_A": dev / "ttyUSB0", "dev/rfcomm3": ""}
     ports = [usb(dev / f"ttyUSB{n}", 0x0403, pid) for n, pid in enumerate([0x6015, 0x6015, 0x6001])]
 
-    found = by_check(check_ports(config_with(), host_in(tmp_path, files, ports)))
+    found = by_check(check_sources(config_with(), host_in(tmp_path, files, ports)))
 
     lines = f'port = "{dev}/serial/by-id/usb-FTDI_A" or port = "{dev}/ttyUSB1"'
     assert found["eeg port"].message.endswith(f"[eeg]: {lines}")
@@ -73,7 +72,7 @@ def test_the_latency_timer_is_found_through_a_link(tmp_path, pty, latency_ms, st
     timer = f"sys/bus/usb-serial/devices/{pty[1].name}/latency_timer"
     host = host_in(tmp_path, {"dev/cyton": pty[1], timer: latency_ms})
 
-    found = by_check(check_ports(config_with(eeg={"port": f"{tmp_path}/dev/cy*"}), host))
+    found = by_check(check_sources(config_with(eeg={"port": f"{tmp_path}/dev/cy*"}), host))
 
     assert (found["eeg port"].status, found["eeg permission"].status) == ("ok", "ok")
     assert found["latency timer"].status == status
@@ -85,7 +84,7 @@ def test_a_file_that_is_no_port_and_may_not_be_opened_is_faulted_for_both(tmp_pa
     config = config_with()
     with closed_folder() as folder:
         eeg = config.eeg.model_copy(update={"port": str(folder / "port")})
-        found = by_check(check_ports(config.model_copy(update={"eeg": eeg}), host_in(folder)))
+        found = by_check(check_sources(config.model_copy(update={"eeg": eeg}), host_in(folder)))
 
     assert "is not a serial port" in found["eeg port"].message
     assert found["eeg permission"].status == "fault"
@@ -108,7 +107,7 @@ def test_each_break_in_the_bluetooth_link_has_its_own_fix(tmp_path, changes, sta
     files = {name: value for name, value in (BOUND | changes).items() if value is not None}
     config = config_with(shimmer={"port": f"{tmp_path}/dev/rfcomm0"})
 
-    found = by_check(check_ports(config, host_in(tmp_path, files)))["bluetooth"]
+    found = by_check(check_sources(config, host_in(tmp_path, files)))["bluetooth"]
 
     assert found.status == status
     assert words in found.message

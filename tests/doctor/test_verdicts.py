@@ -2,20 +2,18 @@
 
 import io
 import math
+import re
 
 import numpy as np
 import pytest
 
 from edge.affect.recipe import RECIPES
-from edge.doctor.finding import Finding
-from edge.doctor.meter import Meter
-from edge.doctor.observation import Observation
-from edge.doctor.quality import check_signals, judge_channels
-from edge.doctor.report import Report
+from edge.doctor.findings import Finding, Report, judge_signals
 from edge.doctor.screen import Screen
-from edge.doctor.text import Style
+from edge.doctor.sensors import Meter, Observation, SignalState, pins_of
 from edge.dsp.reading import Reading
 from firmware_bridge.sites import OPENBCI_ORDER
+from firmware_bridge.sources.cyton import Eeg
 from firmware_bridge.stream import Block, Gap, Stream
 
 TIMES_S = np.arange(1280) / 128
@@ -28,10 +26,27 @@ def meter_of(stream, *columns):
 
 
 def cap(reading, **impedances_kohm):
-    seen = Observation(eeg_board="cyton-daisy", sites=OPENBCI_ORDER, readings={"eeg": reading})
-    seen.impedances_kohm = impedances_kohm
-    channels = judge_channels(seen, most_kohm=20)
-    return Report([], check_signals(seen, channels), channels)
+    state = SignalState(reading, pins=pins_of(Eeg(), "cyton-daisy", OPENBCI_ORDER))
+    seen = Observation(signals={"eeg": state}, impedances_kohm=impedances_kohm)
+    return Report([], *judge_signals(seen, most_kohm=20))
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.fixture
+def on_terminal(monkeypatch):
+    """The lines that a report ends with, without their colours."""
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def lines(report):
+        Screen(out := Terminal()).finish(report)
+        return re.sub(r"\x1b\[[\d;]*m", "", out.getvalue()).splitlines()
+
+    return lines
 
 
 @pytest.mark.parametrize(
@@ -41,16 +56,16 @@ def cap(reading, **impedances_kohm):
         ("ppg", 1300 + 0 * TIMES_S, "fault", "probe's plug"),
         ("ppg", 1300 + 50 * NOISE, "fault", "No pulse is found"),
         ("eda", 4 + NOISE / 1e4, "ok", "4.00 µS"),
-        ("eda", 0.1 + NOISE / 1e4, "warning", "0.10 µS, but under the Shimmer's rated span"),
+        ("eda", 0.1 + NOISE / 1e4, "warning", "0.10 µS, but under the device's rated span"),
         ("eda", 0 * TIMES_S, "fault", "No contact"),
         ("eda", 4 + NOISE[:100] / 1e4, "not checked", "Too few seconds"),
     ],
 )
 def test_pulse_and_skin_conductance_show_a_value_or_the_fix(signal, values, status, words):
     meter = meter_of(Stream(signal, 128.0, (signal,)), values)
-    seen = Observation(readings={signal: meter.read()}, skin_us=meter.level())
+    seen = Observation(signals={signal: meter.read()})
 
-    (found,) = check_signals(seen, [])
+    (found,), _ = judge_signals(seen, most_kohm=20)
 
     assert found.status == status
     assert words in found.message
@@ -62,8 +77,8 @@ def test_a_channels_size_leaves_out_offset_and_hum_and_its_verdict_is_the_gates(
     stream = Stream("eeg", 128.0, ("O1", "O2", "Cz", "Pz"))
     meter = meter_of(stream, alpha + hum, -alpha, 400 * NOISE, 0 * alpha)
 
-    assert meter.sizes_uv()["O1"] == pytest.approx(20, rel=0.03)
-    assert meter.read().bad_channels == {"Cz": "noisy", "Pz": "flat"}
+    assert meter.read().sizes_uv["O1"] == pytest.approx(20, rel=0.03)
+    assert meter.read().reading.bad_channels == {"Cz": "noisy", "Pz": "flat"}
 
 
 def test_no_channel_is_called_good_in_a_window_full_of_holes():
@@ -72,7 +87,7 @@ def test_no_channel_is_called_good_in_a_window_full_of_holes():
     meter.feed(Gap("eeg", 10.0, 200))
     meter.feed(Block(stream, 10 + 200 / 128, NOISE[:256, None].cumsum(axis=0)))
 
-    report = cap(meter.read())
+    report = cap(meter.read().reading)
 
     assert "Too many samples are lost" in report.signals[0].message
     assert {channel.verdict for channel in report.channels} == {"waiting"}
@@ -87,13 +102,15 @@ def test_high_impedance_warns_and_an_open_electrode_is_null_in_json():
     assert report.signals == [Finding("eeg", "warning", "14 of 16 channels are good.")]
 
 
-def test_a_cap_that_is_railed_all_over_points_to_the_reference_and_fits_a_small_terminal():
+def test_a_cap_that_is_railed_all_over_points_to_the_reference_and_fits_a_small_terminal(
+    on_terminal,
+):
     report = cap(Reading("railed", bad_channels=dict.fromkeys(OPENBCI_ORDER, "railed")))
 
-    lines = Style(width=80).quality(report)
+    lines = on_terminal(report)
 
     assert "reference (SRB)" in report.signals[0].message
-    assert len(lines) < 20
+    assert len(lines) < 23
     assert max(map(len, lines)) <= 80
     assert "".join(lines).count("Reseat") == 1
 
@@ -111,3 +128,14 @@ def test_a_pipe_gets_each_check_once_and_plain_blocks_now_and_then():
     text = out.getvalue()
     assert (text.count("eeg link"), text.count("Daisy N8P"), text.count("\x1b")) == (1, 3, 0)
     assert text.endswith("1 fault, no warnings, 0 not checked. Stopped before a full pass.\n")
+
+
+def test_a_strangers_text_stays_text_and_a_long_path_stays_whole(on_terminal):
+    path = "/dev/serial/by-id/usb-FTDI_FT231X_USB_UART_DM00ABCD-if00-port0"
+    checks = [Finding("eeg link", "fault", "[/b] [red]:smile: \x1b[2J"), Finding("p", "ok", path)]
+    state = SignalState(Reading(None), pins={"[/i]": "1"})
+    signals, channels = judge_signals(Observation(signals={"eeg": state}), most_kohm=20)
+
+    text = "\n".join(on_terminal(Report(checks, signals, channels)))
+
+    assert all(words in text for words in ("[/b] [red]:smile:  [2J", path, "[/i]"))

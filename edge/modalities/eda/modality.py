@@ -3,7 +3,7 @@
 import numpy as np
 
 from edge.dsp.reading import Reading
-from edge.modalities.base import Modality
+from edge.modalities.base import Fitting, Modality
 from edge.modalities.eda.features import FEATURES, NO_CONTACT_US, SATURATED_US, contact_fault, read
 from firmware_bridge.stream import Floats
 
@@ -25,6 +25,18 @@ def _negligible(features: Floats) -> Floats:
     return np.asarray(_SIZES * max(features[_LEVEL], NO_CONTACT_US) ** _POWERS)
 
 
+_FITTING = Fitting(
+    name="skin conductance",
+    advice={
+        "no_contact": "No contact. Strap both electrodes to the fingers, and check their leads.",
+        "railed": "Short circuit. Keep the two electrodes apart, and dry the skin between them.",
+        "flat": "The value is frozen. Switch the device off and on.",
+        "noisy": "Noisy. Tighten the straps, and rest the hand.",
+        "below_rated_span": "under the device's rated span. Warm the hand, use gel, and give the "
+        "electrodes five minutes.",
+    },
+    value=lambda _, x, stream: f"{np.median(x[-round(stream.rate_hz) :, 0]):.2f} µS",
+)
 EDA = Modality(
     name="eda",
     label="Skin",
@@ -40,5 +52,6 @@ EDA = Modality(
     half_life_s=2.0,
     additions={"response rate": ("response_rate",), "skin trend": ("tonic_slope", "rising_share")},
     drifts=True,  # For as long as electrodes are worn.
+    fitting=_FITTING,
     note="Levels and responses are in µS.",
 )

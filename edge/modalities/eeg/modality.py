@@ -3,12 +3,38 @@
 import numpy as np
 
 from edge.dsp.integrity import dead_channels, is_moving
-from edge.modalities.base import NEGLIGIBLE, Modality
+from edge.modalities.base import NEGLIGIBLE, Cleaning, Fitting, Modality
 from edge.modalities.eeg import scalp
-from edge.modalities.eeg.features import FEATURES, RAIL_MARGIN, overall, read
+from edge.modalities.eeg.features import FEATURES, RAIL_MARGIN, clean, overall, read, sizes_uv
+from firmware_bridge.stream import Floats, Stream
 
 _NEGLIGIBLE = np.array([1.0 if name == "frontal_asymmetry" else NEGLIGIBLE for name in FEATURES])
 
+_SHARED_LEADS = "Check the reference (SRB) and bias electrodes first: every channel needs them."
+
+
+def _sizes_uv(x: Floats, stream: Stream, how: Cleaning) -> Floats:
+    return sizes_uv(clean(x, stream.rate_hz, how.mains_hz), stream.rate_hz)
+
+
+_FITTING = Fitting(
+    window_s=5.0,
+    advice={
+        "railed": f"Most channels are railed. {_SHARED_LEADS}",
+        "flat": f"Most channels are flat or all alike. {_SHARED_LEADS}",
+        "noisy": f"Most channels are noisy. {_SHARED_LEADS}",
+        "motion": "Movement spoils it. Ask the person to sit still and relax the jaw.",
+    },
+    channel_advice={
+        "railed": "Reseat the electrode and check its lead. If it stays railed, lower eeg.gain.",
+        "flat": "Check that its lead is on the right pin and is not shorted to the reference.",
+        "noisy": "Part the hair, add gel or press it down, and keep its lead away from mains "
+        "cables.",
+        "open": "No current flows. Check its lead, and that it touches the scalp.",
+        "poor": "High impedance. Part the hair, clean the skin, and add gel or press it down.",
+    },
+    sizes_uv=_sizes_uv,
+)
 EEG = Modality(
     name="eeg",
     label="EEG",
@@ -28,6 +54,7 @@ EEG = Modality(
         "regional power": scalp.REGIONAL,
         "relative power": scalp.RELATIVE,
     },
+    fitting=_FITTING,
     note="Speaking disturbs EEG, so a condition in which people talk more can differ for that "
     "alone.",
 )

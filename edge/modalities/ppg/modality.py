@@ -6,13 +6,30 @@ import numpy as np
 
 from edge.dsp.integrity import dead_channels, is_moving
 from edge.dsp.reading import Reading
-from edge.modalities.base import NEGLIGIBLE, Modality
+from edge.modalities.base import NEGLIGIBLE, Fitting, Modality
 from edge.modalities.ppg.beats import Detector
 from edge.modalities.ppg.features import FEATURES, RAIL_MARGIN, read
 
 _COARSE = {"HRV_pNN50": 10.0, "HRV_pNN20": 10.0, "HRV_TINN": 50.0}
 _NEGLIGIBLE = np.array([_COARSE.get(name, NEGLIGIBLE) for name in FEATURES])
 
+
+def _heart_rate(reading: Reading, *_: object) -> str | None:
+    if reading.features is None:
+        return None
+    return f"{60_000 / reading.features[FEATURES.index('HRV_MeanNN')]:.0f} beats a minute"
+
+
+_FITTING = Fitting(
+    name="pulse",
+    advice={
+        "flat": "Flat. Push the probe's plug fully in, and put the probe on a finger or earlobe.",
+        "railed": "Railed. Seat the probe again, and shade it from bright light.",
+        "noisy": "No pulse is found. Warm the hand, and fit the probe snugly but not tightly.",
+        "motion": "Movement spoils it. Rest the hand, and tape down the cable.",
+    },
+    value=_heart_rate,
+)
 PPG = Modality(
     name="ppg",
     label="Pulse",
@@ -28,5 +45,6 @@ PPG = Modality(
     weights={"arousal": 2.0, "valence": 1.0},
     half_life_s=8.0,  # It only confirms, as it jumps about and comes and goes with motion.
     additions={"pulse amplitude": ("pulse_amplitude",)},
+    fitting=_FITTING,
     note="Intervals are in ms.",
 )

@@ -49,10 +49,6 @@ class Eeg(Source):
         return self
 
     @property
-    def is_present(self) -> bool:
-        return self.equipment.board is not None
-
-    @property
     def sites(self) -> tuple[str, ...]:
         """A Cyton's sites in pin order."""
         return self.channels or OPENBCI_ORDER[: _PINS.get(self.board)]

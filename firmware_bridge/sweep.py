@@ -1,17 +1,25 @@
-"""Measuring impedance, on a thread that borrows the Cyton from its reader."""
+"""Measuring impedance, on a thread that borrows a driver from its reader."""
 
 import threading
 from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
 
 from firmware_bridge.errors import BridgeError
-from firmware_bridge.reader import DeviceReader
-from firmware_bridge.sources.cyton.driver import CytonDriver
+from firmware_bridge.reader import DeviceReader, Driver
+
+
+@runtime_checkable
+class MeasuresImpedance(Driver, Protocol):
+    def impedance_kohm(self, site: str) -> float:
+        """Infinite if it is open. It is called between `connect` and `close`."""
 
 
 class Sweep(threading.Thread):
     """One electrode at a time, as in OpenBCI's GUI: all currents return through one bias lead."""
 
-    def __init__(self, driver: CytonDriver, reader: DeviceReader, sites: Sequence[str]) -> None:
+    def __init__(
+        self, driver: MeasuresImpedance, reader: DeviceReader, sites: Sequence[str]
+    ) -> None:
         super().__init__(name="impedance")
         self.sites = sites
         self.found_kohm: dict[str, float] = {}
