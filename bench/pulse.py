@@ -15,8 +15,7 @@ from edge.engine.sensing import Sensing
 from edge.modalities.ppg.features import FEATURES
 from edge.readers.playback import play
 from edge.readers.read import read_recording
-from firmware_bridge.stream import Block, Stream
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Block, Stream, Track
 
 TRUTH_ENDS_S = 25.0
 # The detector's thresholds were chosen on these people.

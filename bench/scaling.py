@@ -17,8 +17,7 @@ from edge.config.settings import Config
 from edge.doctor.timing import FedEngine, batches, time_hops
 from edge.modalities.table import MODALITIES
 from firmware_bridge.reader import BATCH_S
-from firmware_bridge.stream import Stream
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Stream, Track
 
 FACTORS = (2, 5, 10)
 USUAL = ("usual", 1)

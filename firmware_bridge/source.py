@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from firmware_bridge.stream import Equipment
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Equipment, Track
 
 if TYPE_CHECKING:
     from firmware_bridge.checks import Host

@@ -8,8 +8,7 @@ import numpy as np
 from edfio import Edf, EdfSignal
 
 from firmware_bridge.emulation.participant import REST, Mood, simulate
-from firmware_bridge.stream import Floats
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Floats, Track
 
 TRIAL_S = 60
 _SETTLING_S = 5

@@ -19,8 +19,7 @@ from edge.wire import schemas
 from edge.wire.messages import Message
 from edge.wire.requests import parse_request
 from firmware_bridge.emulation.participant import REST, Mood, simulate
-from firmware_bridge.stream import Block, Stream
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Block, Stream, Track
 
 MOODS = {
     "HAHV": Mood(0.7, 0.7),

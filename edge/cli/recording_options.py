@@ -8,7 +8,7 @@ from edge.config.loading import load_config
 from edge.readers.options import COLUMNS_EXAMPLE, Options, parse_channels, parse_columns
 from edge.readers.read import markers_together, read_together
 from edge.readers.recording import Marker
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Track
 
 log = logging.getLogger(__name__)
 

@@ -10,11 +10,10 @@ from edge.doctor.sensors import Observation, SignalState, pins_of
 from edge.dsp.reading import Reading
 from edge.modalities.table import MODALITIES
 from edge.wire import messages
-from edge.wire.client import DaemonClient
+from edge.wire.client import TIMEOUTS_S, DaemonClient
 from firmware_bridge.stream import DeviceState
 
 TOPICS = ("info", "health")
-_STALE_S = 5.0
 _UNHEARD = (
     "The daemon sends no health that this account can read. Check that it is still running and "
     "that the broker lets the account read health, or stop the daemon and run doctor again."
@@ -34,7 +33,7 @@ class DaemonObserver:
     def observe(self) -> Observation:
         while received := self._daemon.receive(0):
             self._take(*received)
-        if time.monotonic() - self._heard_s > _STALE_S:
+        if time.monotonic() - self._heard_s > TIMEOUTS_S["health"]:
             return Observation(problem=_UNHEARD, is_complete=True)
         seen = Observation(activity="From the daemon's health, which has no sizes or impedances.")
         if self._health is None:

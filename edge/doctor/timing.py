@@ -24,7 +24,7 @@ from edge.engine.events import Event, Tick
 from edge.engine.sensing import Hop
 from edge.readers.playback import Cursor
 from firmware_bridge.reader import BATCH_S
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Track
 
 Batch = Sequence[Event]
 MOST_SHARE = 0.5

@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from edge.engine.events import Event, Request, Tick
-from firmware_bridge.stream import Block, Floats, Gap
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Block, Floats, Gap, Track
 
 log = logging.getLogger(__name__)
 

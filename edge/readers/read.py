@@ -19,8 +19,7 @@ from edge.readers.options import COLUMNS_EXAMPLE, Options
 from edge.readers.recording import Marker, Recording
 from edge.readers.source import Source
 from edge.readers.text.table import NotTextError
-from firmware_bridge.stream import Signal
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Signal, Track
 
 __all__ = ["Recording", "markers_together", "read_recording", "read_together"]
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edge.common.errors import InputError
-from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ, Track
 
 SIGNALS = ("eeg", "ppg", "eda")
 """Those that are looked for in other programs' files."""

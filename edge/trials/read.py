@@ -19,7 +19,7 @@ from edge.sessions.reader import Session
 from edge.trials.table import read_table
 from edge.trials.trial import BASELINE, Trial, TrialSource, is_high
 from edge.wire import requests
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Track
 
 __all__ = ["Trial", "TrialSource", "read_trial_recordings", "read_trials"]
 

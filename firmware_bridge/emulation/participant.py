@@ -12,8 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from firmware_bridge.sites import OPENBCI_ORDER
-from firmware_bridge.stream import Floats, Stream
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Floats, Stream, Track
 
 
 @dataclass(frozen=True, slots=True)

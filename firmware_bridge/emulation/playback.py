@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from firmware_bridge.emulation.tape import Tape, is_same_rate
 from firmware_bridge.errors import BridgeError
-from firmware_bridge.stream import Floats, Signal
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Floats, Signal, Track
 
 Inputs = Iterator[list[float] | None]
 """Endless: the value at each input (ABSENT if nothing is attached), or None for a lost sample."""

@@ -12,7 +12,7 @@ from firmware_bridge.emulation.server import DeviceServer
 from firmware_bridge.errors import BridgeError
 from firmware_bridge.source import Source
 from firmware_bridge.sources.table import SOURCES
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Track
 
 
 class Rig:

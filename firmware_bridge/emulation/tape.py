@@ -6,8 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from firmware_bridge.stream import Floats
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Floats, Track
 
 ABSENT = -math.inf
 """The value of a signal that is not there, as opposed to NaN for a sample that was lost."""

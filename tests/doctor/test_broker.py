@@ -9,10 +9,10 @@ import subprocess
 import pytest
 from paho.mqtt.publish import single
 
-from edge.doctor import overhear
 from edge.doctor.computer import BrokerCheck
 from edge.doctor.examination import Examination
 from edge.doctor.findings import attempt
+from edge.wire.client import TIMEOUTS_S
 from tests.conftest import require
 from tests.doctor.kit import SITES, by_check, config_with, host_in, rig
 from tests.live import MOSQUITTO, Listener, free_port, mosquitto, start, wait_until
@@ -97,7 +97,7 @@ def test_a_running_daemon_is_overheard_and_keeps_its_ports(tmp_path):
 
 def test_a_daemon_whose_health_is_unreadable_still_keeps_its_ports(tmp_path, monkeypatch):
     require(MOSQUITTO, "mosquitto")
-    monkeypatch.setattr(overhear, "_STALE_S", 0.5)
+    monkeypatch.setitem(TIMEOUTS_S, "health", 0.5)
     config = config_with(mqtt={"host": "127.0.0.1"}, eeg={"port": str(tmp_path / "cyton")})
     retained = {"status": {"state": "online"}, "health": {"devices": {"eeg": 1}}, "info": {}}
     with mosquitto(config.mqtt.port):

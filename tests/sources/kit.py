@@ -13,8 +13,7 @@ from firmware_bridge.sources.cyton import Eeg
 from firmware_bridge.sources.cyton.driver import CytonDriver
 from firmware_bridge.sources.shimmer import Shimmer
 from firmware_bridge.sources.shimmer.driver import ShimmerDriver
-from firmware_bridge.stream import Block, DeviceState, Gap, Stream
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Block, DeviceState, Gap, Stream, Track
 from tests.live import wait_until
 
 UV_PER_COUNT = 0.022351744455307063

@@ -21,8 +21,8 @@ from firmware_bridge.sources.cyton.protocol import WRAP_S, CytonDecoder
 from firmware_bridge.sources.shimmer import Shimmer
 from firmware_bridge.sources.shimmer.amplifier import GsrAmplifier
 from firmware_bridge.sources.shimmer.emulator import ShimmerEmulator
+from firmware_bridge.stream import Track
 from firmware_bridge.timeline import Timeline
-from firmware_bridge.tracks import Track
 from tests.sources.kit import Heard, listening, ramp_rig, ramps, shimmer_at, track, wait_until
 
 

@@ -23,8 +23,7 @@ from edge.readers.text.cells import clock_s, key, number, shown
 from edge.readers.text.columns import Column, Numbers
 from edge.readers.text.empty_rows import EmptyRows
 from edge.readers.text.table import Table, find_table
-from firmware_bridge.stream import Floats, Signal, Stream
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Floats, Signal, Stream, Track
 
 FORMAT = "Empatica E4"
 

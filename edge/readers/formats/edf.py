@@ -15,8 +15,7 @@ from edge.readers.placing import lost_rows
 from edge.readers.recording import SIGNALS, Marker, Recording, checked_rate, listed
 from edge.readers.source import Source
 from edge.readers.units import Convert, conversion, microvolts_in
-from firmware_bridge.stream import Floats, Signal, Stream
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Floats, Signal, Stream, Track
 
 # Writers mostly fit the physical range to the data, so only a known amplifier's counts as rails.
 _CYTON_RAILS_UV = (-187_500.0, 187_500.0)

@@ -19,8 +19,7 @@ from edge.readers.timing import measure_clock, placed_by_timestamps
 from edge.readers.units import from_kilohms
 from firmware_bridge.sources.shimmer.protocol import TICKS_PER_S
 from firmware_bridge.sources.shimmer.units import PPG_RAILS_MV
-from firmware_bridge.stream import Stream
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Stream, Track
 
 FORMAT = "Octopus Sensing"
 

@@ -21,8 +21,7 @@ from edge.readers.recording import Marker, Recording
 from edge.readers.text.columns import Batch, Column, Numbers
 from edge.readers.text.empty_rows import EmptyRows
 from firmware_bridge.sources.cyton.protocol import DEFAULT_GAIN, GAINS, rails_uv
-from firmware_bridge.stream import Floats, Stream
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Floats, Stream, Track
 
 CYTON_RATE_HZ = {8: 250.0, 16: 125.0}
 """Over the radio dongle, by the count of channels."""

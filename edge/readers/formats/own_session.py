@@ -8,8 +8,7 @@ from edge.readers.formats.labels import with_sites
 from edge.readers.options import Options
 from edge.readers.recording import Recording
 from edge.readers.source import Source, is_session
-from firmware_bridge.stream import Floats
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Floats, Track
 
 FORMAT = "affectd session"
 

@@ -24,8 +24,7 @@ from firmware_bridge.sources.shimmer.units import (
     PPG_RAILS_MV,
     conductance_us,
 )
-from firmware_bridge.stream import Floats, Stream
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Floats, Stream, Track
 
 FORMAT = "Shimmer"
 

@@ -25,8 +25,7 @@ from edge.readers.source import Source
 from edge.readers.text.columns import Batch
 from edge.readers.timing import placed_by_timestamps, steady_clock
 from edge.readers.units import USUAL_UNIT, by_column, conversion
-from firmware_bridge.stream import Signal, Stream
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Signal, Stream, Track
 
 FORMAT = "XDF"
 

@@ -7,8 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from firmware_bridge.sites import OPENBCI_ORDER, site_list
 from firmware_bridge.source import Checks, Choice, Outcome, Source, Text, from_text
 from firmware_bridge.sources.cyton import protocol
-from firmware_bridge.stream import Equipment
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Equipment, Track
 
 if TYPE_CHECKING:
     from firmware_bridge.checks import Host

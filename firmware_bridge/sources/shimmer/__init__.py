@@ -6,8 +6,7 @@ from pydantic import Field
 
 from firmware_bridge.source import Checks, Outcome, Source, Text
 from firmware_bridge.sources.shimmer.units import LOW_BATTERY_V
-from firmware_bridge.stream import Equipment
-from firmware_bridge.tracks import Track
+from firmware_bridge.stream import Equipment, Track
 
 if TYPE_CHECKING:
     from firmware_bridge.checks import Host
