@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from edge.common.terminal import progress
+from edge.common.progress import progress
 from edge.modalities.words.emotions import EMOTIONS, TRAITS
 from edge.modalities.words.encoder import Encoder
 from edge.modalities.words.english import letter_groups, other_languages

@@ -58,7 +58,10 @@ def run(args: argparse.Namespace) -> None:
             "There is nothing to score. It takes high and low trials with usable windows, from two "
             "or more people. Check the labels, times and affectd features."
         )
-    print(json.dumps([*map(_as_json, parts)], indent=1) if args.json else tables.markdown(parts))
+    if args.json:
+        print(json.dumps([*map(_as_json, parts)], indent=1))
+    else:
+        tables.print_scores(parts)
     if caution:
         log.info("%s", caution)
     args.html.write_text(page.html_page(parts, caution), encoding="utf-8")

@@ -14,7 +14,7 @@ from edge.config.loading import load_config
 from edge.learn.card import write_card
 from edge.learn.evaluation import evaluate_plan, examples_for
 from edge.learn.fitting import fit_all
-from edge.learn.tables import markdown
+from edge.learn.tables import print_scores
 from edge.learn.write import bundle_files
 from edge.trials.read import read_trials
 
@@ -55,5 +55,5 @@ def run(args: argparse.Namespace) -> None:
     manifest, files = bundle_files(forests, name, plan.recipe, config, synthetic=args.synthetic)
     files[CARD_NAME] = write_card(manifest, forests, plan.shape, examples, parts, about).encode()
     write_folder(args.out, files)
-    print(markdown(parts), end="")
+    print_scores(parts)
     log.info("Wrote the bundle %s.", args.out)

@@ -9,7 +9,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from edge.common.axes import AXES, Profile
-from edge.common.terminal import progress
+from edge.common.progress import progress
 from edge.learn.examples import Example, Windows, folds_by_person
 from edge.learn.fitting import Plan, fit_all
 from edge.learn.forests import Shape, grow, rows_of

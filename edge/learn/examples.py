@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from edge.affect.recipe import Recipe
 from edge.common.axes import Axis
 from edge.common.errors import InputError
-from edge.common.terminal import progress
+from edge.common.progress import progress
 from edge.config.settings import Config
 from edge.engine.events import Request
 from edge.engine.sensing import Hop, Sensing

@@ -1,6 +1,11 @@
-"""An evaluation as cells, and as Markdown that also reads well in a terminal."""
+"""An evaluation as cells, as Markdown, and on a terminal."""
 
+import sys
 from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
 
 from edge.common.terminal import printable
 from edge.learn.crossval import ELAPSED, FOLDS
@@ -69,3 +74,18 @@ def markdown(parts: Sequence[Part]) -> str:
             "\n".join([title(part), "", *lines, *(f"\n{text}" for text in cautions(part)), ""])
         )
     return "\n".join([*blocks, READING])
+
+
+def print_scores(parts: Sequence[Part]) -> None:
+    """Fitted to a terminal's width; to a file or a pipe, as Markdown."""
+    if not sys.stdout.isatty() or not any(part.scores for part in parts):
+        print(markdown(parts), end="")
+        return
+    console = Console(markup=False, emoji=False, highlight=False)
+    for part in parts:
+        columns = (Column(name, overflow="fold") for name in HEADER)
+        table = Table(*columns, box=box.SIMPLE, collapse_padding=True, pad_edge=False)
+        for score in part.scores:
+            table.add_row(*cells(score), style="dim" if score.method == CONTROL else None)
+        console.print(title(part), table, *cautions(part), "", sep="\n")
+    console.print(READING.replace("\n", " "))

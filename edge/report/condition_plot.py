@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, MaxNLocator
 
-from edge.report.drawing import CONDITION_COLOURS, FAINT, INK, WIDTH_IN, inline, shortened
+from edge.common.pages import CONDITION_COLOURS, FAINT, INK, WIDTH_IN, inline, shortened
 from edge.report.findings import Compared
 from edge.report.measures import Means
 

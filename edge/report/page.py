@@ -1,20 +1,18 @@
 """The findings as one HTML file, which needs no network and no script."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from importlib.metadata import version
 from itertools import groupby
 from typing import IO
 
-import jinja2
-
 from edge.common.axes import STATES
+from edge.common.pages import rendered
 from edge.modalities.table import MODALITIES
 from edge.report import cautions, csv_tables, paired
 from edge.report.attempts import Attempt
 from edge.report.condition_plot import panels
-from edge.report.drawing import styled
 from edge.report.findings import Findings
 from edge.report.hops import USABLE
 from edge.report.measures import Family
@@ -30,15 +28,8 @@ _PUBLISHED = {
 
 
 def write_page(found: Findings, file: IO[str]) -> None:
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     names_protocols = len(found.cohort.protocols) > 1
-    pages.filters |= {
+    filters: dict[str, Callable[..., object]] = {
         "percent": _percent,
         "number": _number,
         "p_value": _p_value,
@@ -55,7 +46,9 @@ def write_page(found: Findings, file: IO[str]) -> None:
         "panels": panels,
     }
     cohort = found.cohort
-    parts = pages.get_template("page.html").generate(
+    parts = rendered(
+        __package__,
+        filters,
         found=found,
         visits=cohort.visits,
         alarms=list(cautions.alarms(cohort)),
@@ -75,8 +68,7 @@ def write_page(found: Findings, file: IO[str]) -> None:
         usable=USABLE,
         version=version("affectd"),
     )
-    with styled():
-        file.writelines(parts)
+    file.writelines(parts)
 
 
 def _percent(share: float | None, decimals: int = 0) -> str:

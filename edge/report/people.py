@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edge.common.errors import InputError
-from edge.common.terminal import progress
+from edge.common.progress import progress
 from edge.report.counting import decide_what_counts
 from edge.report.person import Person
 from edge.report.summary import SessionSummary, read_visit

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from edge.common.axes import Axis
-from edge.report.drawing import ALARM, CONDITION_COLOURS, FAINT, INK, WIDTH_IN, inline, shortened
+from edge.common.pages import ALARM, CONDITION_COLOURS, FAINT, INK, WIDTH_IN, inline, shortened
 from edge.report.summary import SessionSummary
 from edge.report.talks import Span
 from edge.wire.requests import HIGH_ABOVE

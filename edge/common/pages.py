@@ -1,10 +1,12 @@
-"""What the plots share: a style in which text stays text, colours, and SVG for the page."""
+"""HTML pages with plots, which need no network and no script: their templates, style and SVG."""
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
+import jinja2
 import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
@@ -22,8 +24,25 @@ CONDITION_COLOURS = {
 }
 
 
+def rendered(
+    package: str, filters: Mapping[str, Callable[..., object]], **context: Any
+) -> Iterator[str]:
+    """The package's page.html, a piece at a time. Its filters may draw figures."""
+    pages = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(p, ".") for p in (package, __package__)]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= filters
+    with _styled():
+        yield from pages.get_template("page.html").generate(context)
+
+
 @contextmanager
-def styled() -> Iterator[None]:
+def _styled() -> Iterator[None]:
+    """A style in which text stays text."""
     with matplotlib.rc_context(), warnings.catch_warnings():
         # The browser draws the letters, with fonts that matplotlib need not have.
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
