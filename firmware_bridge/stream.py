@@ -22,6 +22,9 @@ MIN_RATE_HZ = 1.0
 MAX_RATE_HZ = 20_000.0
 ROUNDING_S = 1e-6
 """Two times this close are the same instant, reached by different sums."""
+SILENT_GAP_S = 0.5
+"""A block that starts this much later than expected follows a gap, announced or not. Corrections
+of a device's clock are far smaller."""
 
 
 @dataclass(frozen=True, slots=True)

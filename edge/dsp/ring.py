@@ -4,11 +4,7 @@ import math
 
 import numpy as np
 
-from firmware_bridge.stream import Block, Floats, Stream
-
-# A block that starts this much later than expected follows a gap, announced or not. Corrections
-# of a device's clock are far smaller.
-_SILENT_GAP_S = 0.5
+from firmware_bridge.stream import SILENT_GAP_S, Block, Floats, Stream
 
 
 class Ring:
@@ -31,7 +27,7 @@ class Ring:
         self._filled = 0
 
     def write(self, block: Block) -> None:
-        if block.start_s - self.end_s > _SILENT_GAP_S:
+        if block.start_s - self.end_s > SILENT_GAP_S:
             self.skip(round((block.start_s - self.end_s) * self.stream.rate_hz))
         self.newest = block.values
         count = len(block.values)

@@ -50,10 +50,8 @@ def _events(found: Survey, turns: Sequence[Turn]) -> Iterator[Annotation]:
     # MNE drops an annotation that precedes the samples, as a session's condition does.
     for marker in map(marker_of, found.requests):
         yield Annotation(max(0.0, marker.time_s), 0.0, marker.label)
-    for resumed in found.resumptions:
-        start_s, end_s = (
-            max(0.0, s - found.origin_s) for s in (resumed.snapshot.time_s, resumed.time_s)
-        )
+    for span_s in found.breaks:
+        start_s, end_s = (max(0.0, time_s) for time_s in span_s)
         if end_s > start_s:
             yield Annotation(start_s, end_s - start_s, "BAD_break")
     for turn in turns:

@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 
 from edge.export.csv_file import cell, field, write_csv
-from edge.export.turns import Turn, condition_at
+from edge.export.turns import Turn
 from edge.modalities.table import MODALITIES
 from edge.readers.survey import Survey
 from edge.sessions.ratings import rated_spans
@@ -70,7 +70,7 @@ def export_ratings(file: IO[str], found: Survey) -> None:
         [
             found.session.pseudonym,
             *map(_rounded, (span.time_s, span.start_s, span.end_s)),
-            condition_at(found, (span.start_s + span.end_s) / 2),
+            found.context_at((span.start_s + span.end_s) / 2).condition,
             *(span.topic, span.arousal, span.valence),
         ]
         for span in rated_spans(found.requests)

@@ -25,17 +25,12 @@ class Turn:
 def turns_of(found: Survey) -> list[Turn]:
     """Numbered as the engine numbers them."""
     turns: list[Turn] = []
-    condition, topic = requests.SessionStart().condition, None
     resumptions, numbers, is_open = deque(found.resumptions), itertools.count(1), False
-    for request in found.requests:
+    for request, _, (condition, topic, _) in found.changes():
         while resumptions and resumptions[0].time_s - found.origin_s <= request.time_s:
             numbers = itertools.count(resumptions.popleft().snapshot.conversation.turn_id + 1)
             is_open = False
         match body := request.body:
-            case requests.SessionStart() | requests.Condition():
-                condition = body.condition
-            case requests.Topic():
-                topic = body.topic
             case requests.TurnStart():
                 turns.append(Turn(next(numbers), request.time_s, condition, topic))
                 is_open = True
@@ -53,13 +48,3 @@ def turns_of(found: Survey) -> list[Turn]:
     for turn in turns:
         turn.response = responses.get(str(turn.id))
     return turns
-
-
-def condition_at(found: Survey, time_s: float) -> str:
-    condition = requests.SessionStart().condition
-    for request in found.requests:
-        if request.time_s <= time_s and isinstance(
-            request.body, requests.SessionStart | requests.Condition
-        ):
-            condition = request.body.condition
-    return condition

@@ -1,111 +1,207 @@
-"""A session as a recording: its samples on an even grid, and its requests as markers."""
+"""What one pass over a session shows, and its samples on an even grid."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from edge.common.axes import State
 from edge.common.errors import InputError
-from edge.engine.events import Request, Resumed, Tick
+from edge.engine.events import Event, RecorderState, Request, Resumed, Tick
 from edge.readers.placing import lost_rows
 from edge.readers.recording import Marker
 from edge.sessions.reader import Session
 from edge.wire import requests
-from firmware_bridge.stream import Block, Floats, Gap, Signal, Stream
+from firmware_bridge.stream import (
+    SILENT_GAP_S,
+    Block,
+    Device,
+    DeviceState,
+    Floats,
+    Gap,
+    Signal,
+    Stream,
+)
 
 MOST_DRIFT_S = 0.02
 """How far a sample on the grid may be from its recorded time before one is repeated or dropped."""
 
-_SILENT_GAP_S = 0.5  # As in the engine's rings.
 _CHUNK_ROWS = 4096
 
 
-@dataclass(frozen=True, slots=True)
-class Survey:
-    """What one pass over a session shows."""
+class Context(NamedTuple):
+    """What requests have put in force."""
 
-    session: Session
-    origin_s: float
-    """The first sample's time on the events' clock. Every other time here counts from it."""
-    streams: dict[Signal, Stream]
-    starts_s: dict[Signal, float]
-    requests: list[Request]
-    started_at: float | None
-    resumptions: Sequence[Resumed] = ()
-    """These keep the events' clock."""
+    condition: str = requests.SessionStart().condition
+    topic: str | None = None
+    override: State | None = None
+
+    def after(self, body: requests.Body) -> "Context":
+        match body:
+            case requests.SessionStart() | requests.Condition():
+                return self._replace(condition=body.condition)
+            case requests.Topic():
+                return self._replace(topic=body.topic)
+            case requests.Override():
+                return self._replace(override=body.state)
+        return self
+
+
+class Survey:
+    """Filled in by `watch`. Its attributes are on the events' clock.
+
+    Its properties count from the first sample, and are for when all events have been watched.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.opened_s: float | None = None
+        self.closed_s = 0.0
+        self.streams: dict[Signal, Stream] = {}
+        """As each began, in the order of their first samples."""
+        self.changed: set[Signal] = set()
+        """Those whose rate or channels changed."""
+        self.received: Counter[Signal] = Counter()
+        self.lost: Counter[Signal] = Counter()
+        self.resumptions: list[Resumed] = []
+        self.drop_outs: list[tuple[Device, float]] = []
+        self.dropped_events = self._dropped_before = 0
+        self._asked: list[Request] = []
+        self._contexts = [Context()]
+        """Before the first request, and after each."""
+        self._first_message_s: float | None = None
+        self._starts_s: dict[Signal, float] = {}
+        self._due_s: dict[Signal, float] = {}
+        self._rates_hz: dict[Signal, float] = {}
+        self._streaming: set[Device] = set()
+
+    @cached_property
+    def origin_s(self) -> float:
+        """The first sample's time on the events' clock, as for the engine's end_s.
+
+        In a session's later file, it lies before the file begins. With no sample it is the opening.
+        """
+        known_s = [resumed.snapshot.first_sample_s for resumed in reversed(self.resumptions)]
+        known_s += [*self._starts_s.values(), self.opened_s]
+        return next((time_s for time_s in known_s if time_s is not None), 0.0)
+
+    @cached_property
+    def requests(self) -> list[Request]:
+        return [Request(request.time_s - self.origin_s, request.body) for request in self._asked]
+
+    @property
+    def starts_s(self) -> dict[Signal, float]:
+        return {signal: max(0.0, s - self.origin_s) for signal, s in self._starts_s.items()}
+
+    @property
+    def breaks(self) -> list[tuple[float, float]]:
+        """From the daemon's last sign of life until it resumed the session."""
+        spans = ((r.snapshot.time_s, r.time_s) for r in self.resumptions if r.break_s > 0)
+        return [(start_s - self.origin_s, end_s - self.origin_s) for start_s, end_s in spans]
+
+    @property
+    def started_at(self) -> float | None:
+        """The first sample's time in Unix seconds."""
+        opened_at = next((payload.get("time") for _, payload in self.session.messages()), None)
+        if isinstance(opened_at, float) and self._first_message_s is not None:
+            return opened_at + self.origin_s - self._first_message_s
+        return None
+
+    def changes(self) -> Iterator[tuple[Request, Context, Context]]:
+        """Each request, with what was in force before it and after it."""
+        return zip(self.requests, self._contexts[:-1], self._contexts[1:], strict=True)
+
+    def context_at(self, time_s: float) -> Context:
+        earlier = [after for request, _, after in self.changes() if request.time_s <= time_s]
+        return earlier[-1] if earlier else Context()
+
+    def watch(self, events: Iterable[Event]) -> Iterator[Event]:
+        """Hands the events on, so that the same pass can feed an engine."""
+        for event in events:
+            # The tick or request that opens a session publishes its first message.
+            if self._first_message_s is None and isinstance(event, Tick | Request | Resumed):
+                self._first_message_s = event.time_s
+            self._take(event)
+            yield event
+
+    def _take(self, event: Event) -> None:
+        match event:
+            case Block():
+                self._take_block(event)
+            case Gap(signal=signal) if signal in self.streams:
+                self.lost[signal] += event.lost_samples
+                self._due_s[signal] += event.lost_samples / self._rates_hz[signal]
+            case DeviceState(link="streaming"):
+                self._streaming.add(event.device)
+            case DeviceState() if event.device in self._streaming:
+                self._streaming.remove(event.device)
+                # The daemon's own leave-taking names no problem.
+                if event.problem or event.link != "disconnected":
+                    self.drop_outs.append((event.device, event.time_s))
+            case RecorderState():
+                dropped = self._dropped_before + event.health["dropped_events"]
+                self.dropped_events = max(self.dropped_events, dropped)
+            case Resumed():
+                self._resume(event)
+            case Request():
+                self._ask(event)
+            case Tick():
+                self._reach(event.time_s)
+
+    def _take_block(self, block: Block) -> None:
+        stream, signal = block.stream, block.stream.signal
+        first = self.streams.setdefault(signal, stream)
+        if (stream.rate_hz, stream.channels) != (first.rate_hz, first.channels):
+            self.changed.add(signal)
+        self._starts_s.setdefault(signal, block.start_s)
+        # A device that reconnects cannot say how many samples it missed.
+        if (hole_s := block.start_s - self._due_s.get(signal, block.start_s)) > SILENT_GAP_S:
+            self.lost[signal] += round(hole_s * stream.rate_hz)
+        self.received[signal] += len(block.values)
+        self._due_s[signal], self._rates_hz[signal] = block.end_s, stream.rate_hz
+        self._reach(block.start_s)
+
+    def _resume(self, resumed: Resumed) -> None:
+        self._streaming.clear()  # A new daemon connects and counts afresh.
+        self._dropped_before = self.dropped_events
+        self.resumptions.append(resumed)
+        saved = resumed.snapshot
+        # The requests for these may be in an earlier file, or in the half second that a crash took.
+        for body in (
+            requests.Condition(condition=saved.condition),
+            requests.Topic(topic=saved.topic),
+            requests.Override(state=saved.conversation.override),
+        ):
+            if self._contexts[-1].after(body) != self._contexts[-1]:
+                self._ask(Request(saved.time_s, body))
+        self._reach(saved.time_s)
+        self._reach(resumed.time_s)
+
+    def _ask(self, request: Request) -> None:
+        self._asked.append(request)
+        self._contexts.append(self._contexts[-1].after(request.body))
+        self._reach(request.time_s)
+
+    def _reach(self, time_s: float) -> None:
+        if self.opened_s is None:
+            self.opened_s = self.closed_s = time_s
+        self.closed_s = max(self.closed_s, time_s)
 
 
 def survey(session: Session) -> Survey:
-    firsts: dict[Signal, Block] = {}
-    asked: list[Request] = []
-    resumptions: list[Resumed] = []
-    opened_s = None
-    for event in session.events():
-        if isinstance(event, Block):
-            stream = event.stream
-            first = firsts.setdefault(stream.signal, event).stream
-            if (stream.rate_hz, stream.channels) != (first.rate_hz, first.channels):
-                raise InputError(
-                    f"{session.path}: the rate or the channels of {stream.signal.upper()} change "
-                    "within the session, so it can only be replayed. Use affectd replay."
-                )
-        elif isinstance(event, Request):
-            asked.append(event)
-        elif isinstance(event, Resumed):
-            asked += restated(event, asked)
-            resumptions.append(event)
-        if opened_s is None and isinstance(event, Tick | Request | Resumed):
-            opened_s = event.time_s
-    if not firsts:
+    """Of a session that can serve as a recording."""
+    found = Survey(session)
+    deque(found.watch(session.events()), maxlen=0)
+    if found.changed:
+        raise InputError(
+            f"{session.path}: the rate or the channels of {min(found.changed).upper()} change "
+            "within the session, so it can only be replayed. Use affectd replay."
+        )
+    if not found.streams:
         raise InputError(f"{session.path} holds no samples: no device streamed. Choose another.")
-    origin_s = first_sample_s(next(iter(firsts.values())).start_s, resumptions)
-    # The tick or request that opens a session publishes its first message.
-    opened_at = next((payload.get("time") for _, payload in session.messages()), None)
-    started_at = None
-    if isinstance(opened_at, float) and opened_s is not None:
-        started_at = opened_at + origin_s - opened_s
-    return Survey(
-        session,
-        origin_s,
-        {signal: block.stream for signal, block in firsts.items()},
-        {signal: max(0.0, block.start_s - origin_s) for signal, block in firsts.items()},
-        [Request(request.time_s - origin_s, request.body) for request in asked],
-        started_at,
-        resumptions,
-    )
-
-
-def first_sample_s(first_fed_s: float, resumptions: Sequence[Resumed]) -> float:
-    """As for the engine's end_s. In a session's later file, it lies before the file begins."""
-    known_s = (resumed.snapshot.first_sample_s for resumed in reversed(resumptions))
-    return next((time_s for time_s in known_s if time_s is not None), first_fed_s)
-
-
-def restated(resumed: Resumed, before: Sequence[Request]) -> list[Request]:
-    """Requests for whatever a session resumed with that those `before` do not tell.
-
-    They are in an earlier file, or a crash took the last half second.
-    """
-    told: list[requests.Body] = [
-        requests.Condition(condition=requests.SessionStart().condition),
-        requests.Topic(topic=None),
-        requests.Override(state=None),
-    ]
-    for request in before:
-        match body := request.body:
-            case requests.SessionStart() | requests.Condition():
-                told[0] = requests.Condition(condition=body.condition)
-            case requests.Topic():
-                told[1] = requests.Topic(topic=body.topic)
-            case requests.Override():
-                told[2] = requests.Override(state=body.state)
-    saved = resumed.snapshot
-    known = (
-        requests.Condition(condition=saved.condition),
-        requests.Topic(topic=saved.topic),
-        requests.Override(state=saved.conversation.override),
-    )
-    return [Request(saved.time_s, body) for body in known if body not in told]
+    return found
 
 
 def on_grid(found: Survey, signal: Signal, rate_hz: float, start_s: float) -> Iterator[Floats]:
@@ -135,7 +231,7 @@ def _runs(found: Survey, signal: Signal, rate_hz: float, start_s: float) -> Iter
         values = event.values
         n_late = round((event.start_s - start_s) * rate_hz) - n_done - n_lost
         late_s = abs(n_late) / rate_hz
-        if not n_done or late_s > _SILENT_GAP_S or (n_lost and late_s > MOST_DRIFT_S):
+        if not n_done or late_s > SILENT_GAP_S or (n_lost and late_s > MOST_DRIFT_S):
             n_lost += n_late
         elif late_s > MOST_DRIFT_S and abs(n_late) > 1:
             values = np.concatenate([values[:1], values]) if n_late > 0 else values[1:]

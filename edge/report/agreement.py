@@ -42,9 +42,9 @@ class Agreement:
 
 def agreement_table(cohort: Cohort, protocol: str | None) -> Iterator[Agreement]:
     counted = [
-        (name, v, r)
-        for name, v in cohort.visits
-        for r in v.ratings
+        (name, s, r)
+        for name, s in cohort.summaries
+        for r in s.ratings
         if r.counts and r.protocol == protocol
     ]
     has_words = any(WORDS in rated.said for _, _, rated in counted)
@@ -55,9 +55,11 @@ def agreement_table(cohort: Cohort, protocol: str | None) -> Iterator[Agreement]
                 yield _agreement(protocol, found)
 
 
-def _outcome(person: str, visit: SessionSummary, rated: Rated, source: str) -> Outcome:
-    samples = TrialSource((visit.path,), ())
-    trial = Trial(person, samples, rated.start_s, rated.end_s, "rated", None, None, visit.path, "")
+def _outcome(person: str, summary: SessionSummary, rated: Rated, source: str) -> Outcome:
+    samples = TrialSource((summary.path,), ())
+    trial = Trial(
+        person, samples, rated.start_s, rated.end_s, "rated", None, None, summary.path, ""
+    )
     p_high, coverage = rated.said.get(source, (None, 0.0))
     return Outcome(trial, rated.axis, source, rated.stars > HIGH_ABOVE, p_high, coverage)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from edge.report.summary import SessionSummary
-from edge.report.talks import Answers, Talk
+from edge.report.talks import Answers, TopicAttempt
 from edge.wire import requests
 
 Fate = Literal["done", "skipped", "repeated", "ended", "interrupted", "never_reached"]
@@ -28,7 +28,7 @@ _MARKS: dict[str, Fate] = {
 
 
 @dataclass(slots=True, eq=False)
-class Attempt:
+class StepAttempt:
     """One go at a step, or the lack of one. A mark tells no protocol, run or number."""
 
     path: Path
@@ -51,11 +51,11 @@ class Attempt:
         return self.is_last and self.is_in_last_run
 
 
-def recorded_attempts(visits: Sequence[SessionSummary]) -> list[Attempt]:
+def recorded_attempts(summaries: Sequence[SessionSummary]) -> list[StepAttempt]:
     """Run by run, in the participant's order."""
-    runs = _runs(visits)
+    runs = _runs(summaries)
     last_runs = dict(runs.keys())
-    found: list[Attempt] = []
+    found: list[StepAttempt] = []
     for (protocol, run), by_number in runs.items():
         for _, attempts in sorted(by_number.items()):
             attempts[-1].is_last = True
@@ -63,7 +63,7 @@ def recorded_attempts(visits: Sequence[SessionSummary]) -> list[Attempt]:
                 attempt.is_in_last_run = last_runs[protocol] == run
             found += attempts
     # The record that a form is done follows its answers, and a crash may part the two.
-    answered = {(a.body.attempt, a.body.form) for visit in visits for a in visit.answers}
+    answered = {(a.body.attempt, a.body.form) for summary in summaries for a in summary.answers}
     for attempt in found:
         if attempt.outcome == "interrupted" and (attempt.id, attempt.form) in answered:
             attempt.outcome = "done"
@@ -74,11 +74,15 @@ def recorded_attempts(visits: Sequence[SessionSummary]) -> list[Attempt]:
     return found
 
 
-def _runs(visits: Sequence[SessionSummary]) -> dict[tuple[str, str], dict[int, list[Attempt]]]:
-    runs: dict[tuple[str, str], dict[int, list[Attempt]]] = defaultdict(lambda: defaultdict(list))
+def _runs(
+    summaries: Sequence[SessionSummary],
+) -> dict[tuple[str, str], dict[int, list[StepAttempt]]]:
+    runs: dict[tuple[str, str], dict[int, list[StepAttempt]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     seen = set()
-    for visit in visits:
-        for time_s, step in visit.steps:
+    for summary in summaries:
+        for time_s, step in summary.steps:
             attempts = runs[step.protocol, step.run][step.number]
             key = step.protocol, step.run, step.number, step.attempt, step.outcome
             if key in seen or (step.outcome == "planned" and attempts):
@@ -89,31 +93,31 @@ def _runs(visits: Sequence[SessionSummary]) -> dict[tuple[str, str], dict[int, l
             about = step.model_dump(include={"protocol", "run", "number", "form", "condition"})
             fate = _IF_NOTHING_FOLLOWS[step.outcome]
             attempts.append(
-                Attempt(visit.path, time_s, fate, topic=step.topic, id=step.attempt, **about)
+                StepAttempt(summary.path, time_s, fate, topic=step.topic, id=step.attempt, **about)
             )
             if fate == "repeated":
                 attempts.append(replace(attempts[-1], outcome="never_reached", id=None))
     return runs
 
 
-def _is_settled_by(last: Attempt, step: requests.Step) -> bool:
+def _is_settled_by(last: StepAttempt, step: requests.Step) -> bool:
     is_open = last.outcome == "interrupted" or step.outcome == "repeated"
     return last.outcome == "never_reached" or (is_open and last.id == step.attempt)
 
 
-def marked_attempts(visits: Sequence[SessionSummary]) -> list[Attempt]:
+def marked_attempts(summaries: Sequence[SessionSummary]) -> list[StepAttempt]:
     """What the marks tell in sessions that have no steps. It also sets skipped talks aside.
 
     A mark names no topic. That is known while a talk awaits its answers, or is to be repeated.
     """
-    found: list[Attempt] = []
-    talks: list[Talk] = []
-    last: Talk | None = None
+    found: list[StepAttempt] = []
+    talks: list[TopicAttempt] = []
+    last: TopicAttempt | None = None
     is_open = False
-    for path, time_s, event in _in_order(visits):
+    for path, time_s, event in _in_order(summaries):
         if found and found[-1].outcome == "ended":
             found[-1].is_last = False
-        if isinstance(event, Talk):
+        if isinstance(event, TopicAttempt):
             talks.append(last := event)
             is_open = True
         elif isinstance(event, Answers):
@@ -121,7 +125,7 @@ def marked_attempts(visits: Sequence[SessionSummary]) -> list[Attempt]:
         else:
             is_open |= event == "repeated"
             about = (last.condition, last.topic) if last and is_open else (None, None)
-            found.append(Attempt(path, time_s, event, *about))
+            found.append(StepAttempt(path, time_s, event, *about))
             found[-1].is_last = event != "repeated"
             if event == "skipped":
                 for talk in talks:
@@ -132,12 +136,12 @@ def marked_attempts(visits: Sequence[SessionSummary]) -> list[Attempt]:
 
 
 def _in_order(
-    visits: Sequence[SessionSummary],
-) -> Iterator[tuple[Path, float, Talk | Answers | Fate]]:
-    for visit in (visit for visit in visits if not visit.steps):
-        events: list[tuple[Path, float, Talk | Answers | Fate]] = [
-            *((visit.path, talk.start_s, talk) for talk in visit.talks),
-            *((visit.path, answers.time_s, answers) for answers in visit.answers),
-            *((visit.path, s, _MARKS[label]) for s, label in visit.marks if label in _MARKS),
+    summaries: Sequence[SessionSummary],
+) -> Iterator[tuple[Path, float, TopicAttempt | Answers | Fate]]:
+    for summary in (summary for summary in summaries if not summary.steps):
+        events: list[tuple[Path, float, TopicAttempt | Answers | Fate]] = [
+            *((summary.path, talk.start_s, talk) for talk in summary.talks),
+            *((summary.path, answers.time_s, answers) for answers in summary.answers),
+            *((summary.path, s, _MARKS[label]) for s, label in summary.marks if label in _MARKS),
         ]
         yield from sorted(events, key=lambda event: event[1])

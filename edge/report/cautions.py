@@ -12,21 +12,21 @@ _LOPSIDED = 0.75
 
 def alarms(cohort: Cohort) -> Iterator[str]:
     """What must not be missed."""
-    visits = cohort.visits
-    if simulated := sum(visit.is_simulated for _, visit in visits):
+    summaries = cohort.summaries
+    if simulated := sum(summary.is_simulated for _, summary in summaries):
         yield (
-            f"Simulated bundle in {simulated} of {counted(len(visits), 'session')}: it was trained "
-            "on simulated data, so its estimates, and their agreement with ratings, say nothing "
-            "about a person."
+            f"Simulated bundle in {simulated} of {counted(len(summaries), 'session')}: it was "
+            "trained on simulated data, so its estimates, and their agreement with ratings, say "
+            "nothing about a person."
         )
-    if alerted := [name for name, visit in visits if visit.alerts_s]:
+    if alerted := [name for name, summary in summaries if summary.alerts_s]:
         yield f"An alert was raised for {listed(alerted)}. See that it was followed up."
     for path, problem in cohort.unreadable.items():
         yield f"Left out: {problem.replace(str(path), path.name)}"
 
 
 def cautions(cohort: Cohort) -> Iterator[str]:
-    visits = cohort.visits
+    summaries = cohort.summaries
     attempts = [(person.name, a) for person in cohort.people for a in person.attempts]
     standing = [(name, a.outcome) for name, a in attempts if a.stands]
     ended = [name for name, outcome in standing if outcome == "ended"]
@@ -42,28 +42,31 @@ def cautions(cohort: Cohort) -> Iterator[str]:
             "Began a protocol again, so only the last run counts",
         ),
         (
-            [n for n, v in visits if any(a.protocol != a.body.protocol for a in v.answers)],
+            [n for n, s in summaries if any(a.protocol != a.body.protocol for a in s.answers)],
             "Answers that name no protocol count with the one whose topics and items they have",
         ),
-        ([n for n, v in visits if v.breaks], "The daemon restarted, which left a break"),
-        ([n for n, v in visits if any(t.breaks for t in v.talks)], "A break cut a talk"),
-        ([n for n, v in visits if not v.was_closed], "Not closed, so cut off or still running"),
-        ([n for n, v in visits if v.dropped_events], "The recorder dropped events"),
-        ([n for n, v in visits if v.overrides], "An override set the face and replies for a time"),
+        ([n for n, s in summaries if s.breaks], "The daemon restarted, which left a break"),
+        ([n for n, s in summaries if any(t.breaks for t in s.talks)], "A break cut a talk"),
+        ([n for n, s in summaries if not s.was_closed], "Not closed, so cut off or still running"),
+        ([n for n, s in summaries if s.dropped_events], "The recorder dropped events"),
         (
-            [person.name for person in cohort.people if len(person.visits) > 1],
+            [n for n, s in summaries if s.overrides],
+            "An override set the face and replies for a time",
+        ),
+        (
+            [person.name for person in cohort.people if len(person.summaries) > 1],
             "Merged from several sessions",
         ),
         (
-            [n for n, v in visits if {t.status for t in v.talks} & {"unfinished", "repeated"}],
+            [n for n, s in summaries if {t.status for t in s.talks} & {"unfinished", "repeated"}],
             "Unfinished or repeated talks are left out",
         ),
         (_short_of_talks(cohort.people), "Fewer topics in one condition than in another"),
         (
             [
                 n
-                for n, v in visits
-                if v.received and any(not t.windows for t in v.talks if t.counts)
+                for n, s in summaries
+                if s.received and any(not t.windows for t in s.talks if t.counts)
             ],
             "A talk was shorter than a window, so it has no features or estimate",
         ),
@@ -76,9 +79,9 @@ def cautions(cohort: Cohort) -> Iterator[str]:
             yield f"{text}: {listed(names)}."
     if len(protocols := cohort.protocols) > 1:
         yield f"Each protocol is reported apart: {listed(sorted(map(protocol_name, protocols)))}."
-    if len(models := {model for _, visit in visits for model in visit.models}) > 1:
+    if len(models := {model for _, summary in summaries for model in summary.models}) > 1:
         yield f"The estimates come from different bundles: {listed(sorted(models))}."
-    if len({visit.window_s for _, visit in visits}) > 1:
+    if len({summary.window_s for _, summary in summaries}) > 1:
         yield "The sessions have windows of different lengths, on which some features depend."
     firsts = first_conditions(cohort.people)
     for condition, count in firsts.most_common(1):

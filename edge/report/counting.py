@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from edge.common.axes import AXES
-from edge.report.attempts import Attempt
+from edge.report.attempts import StepAttempt
 from edge.report.person import Person
 from edge.report.summary import SessionSummary
-from edge.report.talks import Answers, Rated, Status, Talk, stars_in
+from edge.report.talks import Answers, Rated, Status, TopicAttempt, stars_in
 from edge.wire.requests import Step
 
 _PROMPT = re.compile(r"calibration \d+ [HL]A[HL]V")
@@ -30,12 +30,12 @@ def decide_what_counts(people: Sequence[Person]) -> None:
 def _place_talks(person: Person) -> None:
     """A talk that is open as a file begins takes its attempt from the records around it."""
     by_id = {attempt.id: attempt for attempt in person.attempts if attempt.id}
-    before: list[Talk] = []
-    for visit in person.visits:
-        for talk in visit.talks:
-            if talk.attempt is None and talk.start_s <= visit.opened_s:
-                begun_here = {other.attempt for other in visit.talks}
-                records: list[Talk | Step] = [*before, *(step for _, step in visit.steps)]
+    before: list[TopicAttempt] = []
+    for summary in person.summaries:
+        for talk in summary.talks:
+            if talk.attempt is None and talk.start_s <= summary.opened_s:
+                begun_here = {other.attempt for other in summary.talks}
+                records: list[TopicAttempt | Step] = [*before, *(step for _, step in summary.steps)]
                 around = (
                     other.attempt
                     for other in records
@@ -46,7 +46,7 @@ def _place_talks(person: Person) -> None:
                 talk.protocol, talk.run = attempt.protocol, attempt.run
             else:
                 talk.attempt = None
-        before = visit.talks[-1:]
+        before = summary.talks[-1:]
 
 
 def _adopt(people: Sequence[Person]) -> None:
@@ -89,11 +89,13 @@ def _form_of(answers: Answers) -> object:
 
 def _join_answers(person: Person) -> None:
     """A questionnaire joins the talk of its attempt, or else the latest, in whichever session."""
-    talks: dict[tuple[str, str | None], list[Talk]] = defaultdict(list)
-    for visit in person.visits:
-        steps: list[Talk | Answers] = [*visit.talks, *visit.answers]
-        for step in sorted(steps, key=lambda s: s.start_s if isinstance(s, Talk) else s.time_s):
-            if isinstance(step, Talk):
+    talks: dict[tuple[str, str | None], list[TopicAttempt]] = defaultdict(list)
+    for summary in person.summaries:
+        steps: list[TopicAttempt | Answers] = [*summary.talks, *summary.answers]
+        for step in sorted(
+            steps, key=lambda s: s.start_s if isinstance(s, TopicAttempt) else s.time_s
+        ):
+            if isinstance(step, TopicAttempt):
                 talks[step.condition, step.topic].append(step)
                 continue
             alike = talks[step.body.condition, step.body.topic]
@@ -109,7 +111,7 @@ def _join_answers(person: Person) -> None:
 
 def _records(
     person: Person, about: tuple[str | None, str, str | None], attempt: str | None
-) -> dict[str | None, Attempt]:
+) -> dict[str | None, StepAttempt]:
     """By form: how the steps of an attempt at a protocol, condition and topic came out."""
     return {
         a.form: a
@@ -122,7 +124,7 @@ def _records(
 
 def _choose_talks(person: Person, questioned: set[str | None]) -> None:
     is_in_study = person.is_in_study
-    finished: dict[tuple[str | None, str, str], list[Talk]] = defaultdict(list)
+    finished: dict[tuple[str | None, str, str], list[TopicAttempt]] = defaultdict(list)
     for talk in person.talks:
         # A study also ends the topic when it is broken off, but then asks nothing about it.
         awaits_answers = is_in_study or talk.topic in questioned
@@ -143,7 +145,7 @@ def _choose_talks(person: Person, questioned: set[str | None]) -> None:
                 talk.status = "unfinished" if talk.attempt else "repeated"
 
 
-def _status(records: dict[str | None, Attempt]) -> Status:
+def _status(records: dict[str | None, StepAttempt]) -> Status:
     outcomes = {attempt.outcome for attempt in records.values()}
     if None in records and records[None].counts:
         return "counted"
@@ -153,7 +155,7 @@ def _status(records: dict[str | None, Attempt]) -> Status:
     return "repeated" if is_replaced or "repeated" in outcomes else "unfinished"
 
 
-def _completeness(talk: Talk) -> tuple[int, bool, float]:
+def _completeness(talk: TopicAttempt) -> tuple[int, bool, float]:
     """Of one attempt in two files, the longer part is the more complete."""
     forms = {answers.body.form for answers in talk.answers}
     return len(forms), bool(forms or talk.ratings), talk.end_s - talk.start_s if talk.attempt else 0
@@ -175,11 +177,11 @@ def _choose_answers(person: Person) -> None:
 
 def _choose_ratings(person: Person) -> None:
     is_in_study = person.is_in_study
-    for visit in person.visits:
-        for talk in visit.talks:
-            _rate_by_answers(visit, talk)
-        protocols = {talk.protocol for talk in visit.talks} - {None}
-        for rated in visit.ratings:
+    for summary in person.summaries:
+        for talk in summary.talks:
+            _rate_by_answers(summary, talk)
+        protocols = {talk.protocol for talk in summary.talks} - {None}
+        for rated in summary.ratings:
             if talk_rated := rated.talk:
                 is_practice = talk_rated.status == "calibration" and not is_in_study
                 rated.counts &= talk_rated.counts or is_practice
@@ -188,7 +190,7 @@ def _choose_ratings(person: Person) -> None:
                 (rated.protocol,) = protocols
 
 
-def _rate_by_answers(visit: SessionSummary, talk: Talk) -> None:
+def _rate_by_answers(summary: SessionSummary, talk: TopicAttempt) -> None:
     """A rating cannot reach a talk in another session, and a crash may take it alone."""
     for axis in AXES:
         given = [stars[axis] for a in talk.answers if axis in (stars := stars_in(a.body))]
@@ -196,5 +198,5 @@ def _rate_by_answers(visit: SessionSummary, talk: Talk) -> None:
             rated = Rated(talk.start_s, talk.end_s, axis, given[-1], talk)
             rated.windows, rated.said = talk.windows, talk.said[axis]
             talk.ratings.append(rated)
-            visit.ratings.append(rated)
-    visit.ratings.sort(key=lambda rated: rated.start_s)
+            summary.ratings.append(rated)
+    summary.ratings.sort(key=lambda rated: rated.start_s)

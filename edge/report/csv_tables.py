@@ -24,18 +24,22 @@ _RUN = "protocol run attempt"
 _FIRST_SOURCES = tuple(source for source in SOURCES if source != BODY)
 
 
-def opened(visit: SessionSummary, form: str) -> str | None:
-    return None if not visit.opened_at else f"{datetime.fromtimestamp(visit.opened_at, UTC):{form}}"
+def opened(summary: SessionSummary, form: str) -> str | None:
+    return (
+        None
+        if not summary.opened_at
+        else f"{datetime.fromtimestamp(summary.opened_at, UTC):{form}}"
+    )
 
 
 def _sessions(found: Findings) -> Rows:
-    for name, v in found.cohort.visits:
+    for name, s in found.cohort.summaries:
         yield (
-            *(name, v.path.name, opened(v, "%Y-%m-%dT%H:%M:%SZ"), round(v.duration_s, 3)),
-            *(v.was_closed, " ".join(v.models), v.is_simulated, len(v.turns), len(v.drop_outs)),
-            *(v.dropped_events, len(v.overrides), len(v.alerts_s)),
-            *(counts.get(signal) for signal in MODALITIES for counts in (v.received, v.lost)),
-            *_breaks(v.breaks),
+            *(name, s.path.name, opened(s, "%Y-%m-%dT%H:%M:%SZ"), round(s.duration_s, 3)),
+            *(s.was_closed, " ".join(s.models), s.is_simulated, len(s.turns), len(s.drop_outs)),
+            *(s.dropped_events, len(s.overrides), len(s.alerts_s)),
+            *(counts.get(signal) for signal in MODALITIES for counts in (s.received, s.lost)),
+            *_breaks(s.breaks),
         )
 
 
@@ -54,17 +58,17 @@ def _steps(found: Findings) -> Rows:
 
 
 def _quality(found: Findings) -> Rows:
-    for name, visit in found.cohort.visits:
-        for signal, verdicts in visit.verdicts.items():
+    for name, summary in found.cohort.summaries:
+        for signal, verdicts in summary.verdicts.items():
             for verdict, count in verdicts.most_common():
-                yield name, visit.path.name, signal, verdict, count, count / verdicts.total()
+                yield name, summary.path.name, signal, verdict, count, count / verdicts.total()
 
 
 def _talks(found: Findings) -> Rows:
-    for name, visit in found.cohort.visits:
-        for talk in visit.talks:
+    for name, summary in found.cohort.summaries:
+        for talk in summary.talks:
             yield (
-                *(name, visit.path.name, talk.condition, talk.topic),
+                *(name, summary.path.name, talk.condition, talk.topic),
                 *(round(talk.start_s, 6), round(talk.end_s, 6), talk.status, talk.windows),
                 *(talk.usable_windows[signal] for signal in MODALITIES),
                 *(talk.protocol, talk.run, talk.attempt, *_breaks(talk.breaks)),
@@ -72,11 +76,11 @@ def _talks(found: Findings) -> Rows:
 
 
 def _estimates(found: Findings) -> Rows:
-    for name, visit in found.cohort.visits:
-        for r in visit.ratings:
+    for name, summary in found.cohort.summaries:
+        for r in summary.ratings:
             about = (r.talk.condition, r.talk.topic) if r.talk else (None, None)
             yield (
-                *(name, visit.path.name, *about, round(r.start_s, 6), round(r.end_s, 6)),
+                *(name, summary.path.name, *about, round(r.start_s, 6), round(r.end_s, 6)),
                 *(r.counts, r.axis, r.stars, r.windows),
                 *(r.said[s][0] if s in r.said else None for s in (*_FIRST_SOURCES, BODY)),
                 r.protocol,
@@ -94,10 +98,10 @@ def _agreement(found: Findings) -> Rows:
 
 
 def _questionnaires(found: Findings, *, by_scale: bool) -> Rows:
-    for name, visit in found.cohort.visits:
-        for answers in visit.answers:
+    for name, summary in found.cohort.summaries:
+        for answers in summary.answers:
             b = answers.body
-            about = name, visit.path.name, b.form, b.condition, b.topic, b.topic_state, b.points
+            about = name, summary.path.name, b.form, b.condition, b.topic, b.topic_state, b.points
             items = ((i.id, i.scale, i.reverse, i.value, keyed(i, b.points)) for i in b.items)
             for row in scale_scores(b) if by_scale else items:
                 yield *about, answers.counts, *row, answers.protocol, b.run, b.attempt

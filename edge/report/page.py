@@ -11,7 +11,7 @@ from edge.common.axes import STATES
 from edge.common.pages import rendered
 from edge.modalities.table import MODALITIES
 from edge.report import cautions, csv_tables, paired
-from edge.report.attempts import Attempt
+from edge.report.attempts import StepAttempt
 from edge.report.condition_plot import panels
 from edge.report.findings import Findings
 from edge.report.hops import USABLE
@@ -50,7 +50,7 @@ def write_page(found: Findings, file: IO[str]) -> None:
         __package__,
         filters,
         found=found,
-        visits=cohort.visits,
+        summaries=cohort.summaries,
         alarms=list(cautions.alarms(cohort)),
         cautions=list(cautions.cautions(cohort)),
         firsts=cautions.first_conditions(cohort.people),
@@ -114,11 +114,11 @@ def _title(family: Family, *, names_protocols: bool) -> str:
     return f"{title} ({cautions.protocol_name(family.protocol)})" if names_protocols else title
 
 
-def _runs(person: Person) -> list[list[Attempt]]:
+def _runs(person: Person) -> list[list[StepAttempt]]:
     return [list(run) for _, run in groupby(person.attempts, lambda a: (a.protocol, a.run))]
 
 
-def _step_names(attempts: Iterable[Attempt]) -> list[str]:
+def _step_names(attempts: Iterable[StepAttempt]) -> list[str]:
     """A talk stands for its questions too."""
     names: dict[tuple[str | None, str | None], str] = {}
     for a in attempts:

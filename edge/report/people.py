@@ -10,7 +10,7 @@ from edge.common.errors import InputError
 from edge.common.progress import progress
 from edge.report.counting import decide_what_counts
 from edge.report.person import Person
-from edge.report.summary import SessionSummary, read_visit
+from edge.report.summary import SessionSummary, summarise
 from edge.sessions.layout import SUFFIX
 
 _SQLITE_LOGS = ("-wal", "-shm", "-journal")
@@ -27,16 +27,16 @@ class Cohort:
     """What the daemon recorded between the named sessions."""
 
     @property
-    def visits(self) -> list[tuple[str, SessionSummary]]:
-        return [(person.name, visit) for person in self.people for visit in person.visits]
+    def summaries(self) -> list[tuple[str, SessionSummary]]:
+        return [(person.name, summary) for person in self.people for summary in person.summaries]
 
     @property
     def protocols(self) -> set[str | None]:
         """Those with a talk, an answer or a rating that counts."""
         return {
             one.protocol
-            for _, visit in self.visits
-            for some in (visit.talks, visit.answers, visit.ratings)
+            for _, summary in self.summaries
+            for some in (summary.talks, summary.answers, summary.ratings)
             for one in some
             if one.counts
         }
@@ -68,28 +68,32 @@ def read_cohort(files: Sequence[Path]) -> Cohort:
     copies: dict[tuple[str, ...], list[SessionSummary]] = defaultdict(list)
     for path in progress(files, len(files), "Sessions"):
         try:
-            if visit := read_visit(path):
-                copies[visit.identity].append(visit)
+            if summary := summarise(path):
+                copies[summary.identity].append(summary)
             else:
                 cohort.empty.append(path)
         except InputError as error:
             cohort.unreadable[path] = str(error)
-    visits = []
+    summaries = []
     for same in copies.values():
-        fullest, *rest = sorted(same, key=lambda v: (-v.duration_s, not v.was_closed, v.path))
-        visits.append(fullest)
-        cohort.copies.extend(visit.path for visit in rest)
+        fullest, *rest = sorted(same, key=lambda s: (-s.duration_s, not s.was_closed, s.path))
+        summaries.append(fullest)
+        cohort.copies.extend(summary.path for summary in rest)
 
     named: dict[str, list[SessionSummary]] = defaultdict(list)
     unnamed: list[Person] = []
-    has_names = any(visit.pseudonym for visit in visits)
-    for visit in sorted(visits, key=lambda visit: (visit.opened_at or 0, visit.path.name)):
-        if visit.pseudonym:
-            named[visit.pseudonym].append(visit)
-        elif has_names and not (visit.talks or visit.turns or visit.ratings or visit.answers):
-            cohort.between.append(visit.path)
+    has_names = any(summary.pseudonym for summary in summaries)
+    for summary in sorted(
+        summaries, key=lambda summary: (summary.opened_at or 0, summary.path.name)
+    ):
+        if summary.pseudonym:
+            named[summary.pseudonym].append(summary)
+        elif has_names and not (
+            summary.talks or summary.turns or summary.ratings or summary.answers
+        ):
+            cohort.between.append(summary.path)
         else:  # No pseudonym has a space.
-            unnamed.append(Person.of(f"unnamed {len(unnamed) + 1}", [visit]))
+            unnamed.append(Person.of(f"unnamed {len(unnamed) + 1}", [summary]))
     cohort.people.extend([*(Person.of(name, named[name]) for name in sorted(named)), *unnamed])
     decide_what_counts(cohort.people)
     return cohort

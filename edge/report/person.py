@@ -3,21 +3,21 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from edge.report.attempts import Attempt, marked_attempts, recorded_attempts
+from edge.report.attempts import StepAttempt, marked_attempts, recorded_attempts
 from edge.report.summary import SessionSummary
-from edge.report.talks import Answers, Talk
+from edge.report.talks import Answers, TopicAttempt
 
 
 @dataclass(frozen=True, eq=False)
 class Person:
     name: str
-    visits: list[SessionSummary]
+    summaries: list[SessionSummary]
     """In the order in which they were recorded."""
-    attempts: list[Attempt]
+    attempts: list[StepAttempt]
 
     @classmethod
-    def of(cls, name: str, visits: list[SessionSummary]) -> "Person":
-        return cls(name, visits, [*marked_attempts(visits), *recorded_attempts(visits)])
+    def of(cls, name: str, summaries: list[SessionSummary]) -> "Person":
+        return cls(name, summaries, [*marked_attempts(summaries), *recorded_attempts(summaries)])
 
     @cached_property
     def protocols(self) -> set[str]:
@@ -25,12 +25,12 @@ class Person:
         return {attempt.protocol for attempt in self.attempts if attempt.protocol}
 
     @property
-    def talks(self) -> list[Talk]:
-        return [talk for visit in self.visits for talk in visit.talks]
+    def talks(self) -> list[TopicAttempt]:
+        return [talk for summary in self.summaries for talk in summary.talks]
 
     @property
     def answers(self) -> list[Answers]:
-        return [answers for visit in self.visits for answers in visit.answers]
+        return [answers for summary in self.summaries for answers in summary.answers]
 
     @property
     def is_in_study(self) -> bool:

@@ -10,24 +10,23 @@ from numpy.typing import NDArray
 from edge.common.axes import AXES, Axis
 from edge.common.errors import InputError
 from edge.config.settings import Config
-from edge.engine.events import Request
 from edge.export.csv_file import field
 from edge.export.turns import Turn, turns_of
 from edge.export.windows import windows_of
 from edge.learn.outcomes import FUSED
 from edge.readers.source import is_session
-from edge.readers.survey import Survey, first_sample_s
+from edge.readers.survey import Survey
 from edge.report.hops import WORDS, Hops, known_mean, share_at
-from edge.report.losses import Tally
 from edge.report.talks import (
     Answers,
     Rated,
     Said,
     Span,
     Stretch,
-    Talk,
+    TopicAttempt,
+    conditions_of,
+    overrides_of,
     ratings_of,
-    stretches,
     talks_of,
 )
 from edge.sessions.reader import Session
@@ -67,7 +66,7 @@ class SessionSummary:
     alerts_s: list[float]
 
     conditions: list[Stretch]
-    talks: list[Talk]
+    talks: list[TopicAttempt]
     turns: list[tuple[float, float]]
     marks: list[tuple[float, str]]
     steps: list[tuple[float, requests.Step]]
@@ -88,33 +87,23 @@ class SessionSummary:
         return any(self.models.values())
 
 
-def read_visit(path: Path) -> SessionSummary | None:
+def summarise(path: Path) -> SessionSummary | None:
     """None if no device streamed and nothing was asked."""
     if not is_session(path):
         raise InputError(f"{path} is not a session. Name the .sqlite files in recording.dir.")
-    session, tally = Session(path), Tally()
+    session = Session(path)
+    found = Survey(session)
     window = Config.model_validate(session.settings).window
-    hops = Hops(windows_of(session, tally.watching(session.events())), window.length_s)
-    is_idle = all(
-        isinstance(r.body, requests.SessionStart | requests.SessionEnd) for r in tally.requests
-    )
-    if tally.opened_s is None or (is_idle and not tally.streams):
+    hops = Hops(windows_of(session, found.watch(session.events())), window.length_s)
+    asked, origin_s = found.requests, found.origin_s
+    is_idle = all(isinstance(r.body, requests.SessionStart | requests.SessionEnd) for r in asked)
+    if found.opened_s is None or (is_idle and not found.streams):
         return None
 
-    first_s = next(iter(tally.starts_s.values()), tally.opened_s)
-    origin_s = first_sample_s(first_s, tally.resumptions)
-    opened_s, closed_s = tally.opened_s - origin_s, tally.closed_s - origin_s
+    opened_s, closed_s = found.opened_s - origin_s, found.closed_s - origin_s
     hops.ends_s = hops.ends_s - origin_s
-    asked = [Request(request.time_s - origin_s, request.body) for request in tally.requests]
-    breaks = [
-        (resumed.snapshot.time_s - origin_s, resumed.time_s - origin_s)
-        for resumed in tally.resumptions
-        if resumed.break_s > 0
-    ]
-    talks = talks_of(asked, closed_s, breaks)
+    talks = talks_of(found, closed_s)
     ratings = list(ratings_of(asked, talks))
-    starts_s = {signal: start_s - origin_s for signal, start_s in tally.starts_s.items()}
-    found = Survey(session, origin_s, tally.streams, starts_s, asked, None, tally.resumptions)
     taken = turns_of(found)
     _measure(hops, talks, ratings, taken)
 
@@ -129,7 +118,7 @@ def read_visit(path: Path) -> SessionSummary | None:
         path=path,
         pseudonym=None if session.pseudonym is None else str(session.pseudonym),
         identity=tuple(
-            map(repr, (session.pseudonym, tally.opened_s, opened_at, field(first, "boot_id")))
+            map(repr, (session.pseudonym, found.opened_s, opened_at, field(first, "boot_id")))
         ),
         opened_at=opened_at
         if isinstance(opened_at, float) and 0 < opened_at < _LAST_DATE
@@ -140,19 +129,19 @@ def read_visit(path: Path) -> SessionSummary | None:
         window_s=window.length_s,
         hop_s=window.hop_s,
         models=hops.models,
-        verdicts={signal: hops.verdicts[signal] for signal in tally.streams},
-        received={signal: tally.received[signal] for signal in tally.streams},
-        lost={signal: tally.lost[signal] for signal in tally.streams},
-        drop_outs=[(device, time_s - origin_s) for device, time_s in tally.drop_outs],
-        dropped_events=tally.dropped_events,
-        breaks=breaks,
-        overrides=_overrides(asked, closed_s),
+        verdicts={signal: hops.verdicts[signal] for signal in found.streams},
+        received={signal: found.received[signal] for signal in found.streams},
+        lost={signal: found.lost[signal] for signal in found.streams},
+        drop_outs=[(device, time_s - origin_s) for device, time_s in found.drop_outs],
+        dropped_events=found.dropped_events,
+        breaks=found.breaks,
+        overrides=overrides_of(found, closed_s),
         alerts_s=[
             turns.get(str(field(payload, "turn_id")), (closed_s, closed_s))[1]
             for topic, payload in session.messages()
             if topic == "alert"
         ],
-        conditions=stretches(asked, opened_s, closed_s),
+        conditions=conditions_of(found, opened_s, closed_s),
         talks=talks,
         turns=list(turns.values()),
         marks=[(r.time_s, r.body.label) for r in asked if isinstance(r.body, requests.Mark)],
@@ -165,11 +154,13 @@ def read_visit(path: Path) -> SessionSummary | None:
         ],
         ends_s=hops.ends_s,
         p_high={axis: hops.p_high[axis, FUSED] for axis in AXES},
-        is_usable={s: np.isfinite(hops.features[s][:, 0]) for s in tally.streams},
+        is_usable={s: np.isfinite(hops.features[s][:, 0]) for s in found.streams},
     )
 
 
-def _measure(hops: Hops, talks: list[Talk], ratings: list[Rated], turns: list[Turn]) -> None:
+def _measure(
+    hops: Hops, talks: list[TopicAttempt], ratings: list[Rated], turns: list[Turn]
+) -> None:
     for talk in talks:
         inside = hops.within(talk.start_s, talk.end_s)
         talk.windows = inside.stop - inside.start
@@ -183,7 +174,7 @@ def _measure(hops: Hops, talks: list[Talk], ratings: list[Rated], turns: list[Tu
         rated.said = _said(hops, turns, rated.axis, rated)
 
 
-def _said(hops: Hops, turns: list[Turn], axis: Axis, span: Talk | Rated) -> Said:
+def _said(hops: Hops, turns: list[Turn], axis: Axis, span: TopicAttempt | Rated) -> Said:
     inside = hops.within(span.start_s, span.end_s)
     said = {source: p_high[inside] for (its, source), p_high in hops.p_high.items() if its == axis}
     # Their vote in the windows would linger into the next topic, and can miss a turn.
@@ -199,9 +190,3 @@ def _said(hops: Hops, turns: list[Turn], axis: Axis, span: Talk | Rated) -> Said
         for source, p_high in said.items()
         if len(known := p_high[np.isfinite(p_high)])
     }
-
-
-def _overrides(asked: list[Request], closed_s: float) -> list[Stretch]:
-    changes = [(r.time_s, r.body.state) for r in asked if isinstance(r.body, requests.Override)]
-    ends_s = [*(time_s for time_s, _ in changes[1:]), closed_s]
-    return [Stretch(s, e, state) for (s, state), e in zip(changes, ends_s, strict=False) if state]

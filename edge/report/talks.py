@@ -3,10 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from edge.common.axes import AXES, Axis, State
 from edge.engine.events import Request
+from edge.readers.survey import Context, Survey
 from edge.sessions.ratings import rated_spans
 from edge.wire import requests
 from firmware_bridge.stream import Floats, Signal
@@ -31,7 +33,7 @@ class Rated:
     end_s: float
     axis: Axis
     stars: float
-    talk: "Talk | None"
+    talk: "TopicAttempt | None"
     counts: bool = True
     windows: int = 0
     said: Said = field(default_factory=dict)
@@ -51,8 +53,8 @@ class Answers:
 
 
 @dataclass(slots=True, eq=False)
-class Talk:
-    """One attempt at a topic under a condition."""
+class TopicAttempt:
+    """One attempt at a topic under a condition: a talk, to the report's reader."""
 
     condition: str
     topic: str
@@ -103,43 +105,47 @@ def stars_in(body: requests.Questionnaire) -> dict[Axis, float]:
     return {a: 1 + 4 * (value - 1) / (body.points - 1) for a in AXES if (value := values.get(a))}
 
 
-def stretches(asked: Sequence[Request], opened_s: float, closed_s: float) -> list[Stretch]:
-    """The conditions, one after another."""
-    changes: list[tuple[float, str]] = [(opened_s, requests.SessionStart().condition)]
-    for request in asked:
-        match body := request.body:
-            case requests.SessionStart() | requests.Condition() if body.condition != changes[-1][1]:
-                changes.append((request.time_s, body.condition))
-    ends_s = [*(time_s for time_s, _ in changes[1:]), closed_s]
-    return [Stretch(s, e, name) for (s, name), e in zip(changes, ends_s, strict=True) if e > s]
+def conditions_of(found: Survey, opened_s: float, closed_s: float) -> list[Stretch]:
+    changes = [(opened_s, Context().condition)]
+    changes += [
+        (r.time_s, b.condition) for r, a, b in found.changes() if a.condition != b.condition
+    ]
+    return [stretch for stretch in _stretches(changes, closed_s) if stretch.end_s > stretch.start_s]
 
 
-def talks_of(asked: Sequence[Request], closed_s: float, breaks: Sequence[Span]) -> list[Talk]:
-    talks: list[Talk] = []
-    condition: str = requests.SessionStart().condition
-    topic = None
-    for request in asked:
-        match body := request.body:
-            case requests.Topic():
-                following, is_restart = body.topic, body.topic == topic
-            case requests.SessionStart() | requests.Condition() if body.condition != condition:
-                condition, following, is_restart = body.condition, topic, False
-            case _:
-                continue
-        if topic:
-            talks[-1].end_s, talks[-1].was_ended = request.time_s, not is_restart
-        if topic := following:
-            attempt = body.attempt if isinstance(body, requests.Topic) else None
-            talks.append(Talk(condition, topic, request.time_s, closed_s, attempt))
+def overrides_of(found: Survey, closed_s: float) -> list[Stretch]:
+    asked = found.requests
+    changes = [(r.time_s, r.body.state) for r in asked if isinstance(r.body, requests.Override)]
+    return _stretches(changes, closed_s)
+
+
+def _stretches(changes: Sequence[tuple[float, str | None]], closed_s: float) -> list[Stretch]:
+    spans = pairwise([*changes, (closed_s, None)])
+    return [Stretch(start_s, end_s, name) for (start_s, name), (end_s, _) in spans if name]
+
+
+def talks_of(found: Survey, closed_s: float) -> list[TopicAttempt]:
+    talks: list[TopicAttempt] = []
+    for request, before, after in found.changes():
+        # A request for the topic that is already in force starts it again.
+        if not isinstance(request.body, requests.Topic) and before.condition == after.condition:
+            continue
+        if before.topic:
+            talks[-1].end_s, talks[-1].was_ended = request.time_s, before != after
+        if after.topic:
+            attempt = request.body.attempt if isinstance(request.body, requests.Topic) else None
+            talks.append(
+                TopicAttempt(after.condition, after.topic, request.time_s, closed_s, attempt)
+            )
     for talk in talks:
-        talk.breaks = [span for span in breaks if _shared_s(talk, *span) > 0]
+        talk.breaks = [span for span in found.breaks if _shared_s(talk, *span) > 0]
         if talk.attempt and talk.breaks:  # A study does not go on with a talk after a break.
             del talk.breaks[1:]
             talk.end_s = max(talk.start_s, talk.breaks[0][0])
     return talks
 
 
-def ratings_of(asked: Sequence[Request], talks: Sequence[Talk]) -> Iterator[Rated]:
+def ratings_of(asked: Sequence[Request], talks: Sequence[TopicAttempt]) -> Iterator[Rated]:
     """Each is also added to the talk that fills most of its span."""
     starts_s, ends_s = [talk.start_s for talk in talks], [talk.end_s for talk in talks]
     latest: dict[Axis, Rated] = {}
@@ -166,5 +172,5 @@ def ratings_of(asked: Sequence[Request], talks: Sequence[Talk]) -> Iterator[Rate
             yield rated
 
 
-def _shared_s(span: Talk | Rated, start_s: float, end_s: float) -> float:
+def _shared_s(span: TopicAttempt | Rated, start_s: float, end_s: float) -> float:
     return min(span.end_s, end_s) - max(span.start_s, start_s)

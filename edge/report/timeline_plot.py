@@ -21,59 +21,59 @@ _UNKNOWN, _USABLE, _TALK, _RATING = "#dfe3e7", "#7fb8a4", "#cfe0f0", "#c2510a"
 _CENTRED: dict[str, Any] = {"ha": "center", "va": "center_baseline", "fontsize": 7.5}
 
 
-def timeline(visit: SessionSummary) -> Markup:
-    lanes = _Lanes(visit)
+def timeline(summary: SessionSummary) -> Markup:
+    lanes = _Lanes(summary)
     lanes.add("condition", _LANE_IN)
     for name, colour in CONDITION_COLOURS.items():
-        lanes.named([s for s in visit.conditions if s.name == name], "white", facecolor=colour)
-    if visit.talks:
+        lanes.named([s for s in summary.conditions if s.name == name], "white", facecolor=colour)
+    if summary.talks:
         lanes.add("topic", _LANE_IN)
         talks = [
             (t.counts, (t.start_s, t.end_s, f"{t.topic} (cut)" if t.breaks else t.topic))
-            for t in visit.talks
+            for t in summary.talks
         ]
         lanes.named([talk for counts, talk in talks if counts], INK, facecolor=_TALK)
         others = [talk for counts, talk in talks if not counts]
         lanes.named(others, FAINT, facecolor="white", edgecolor=FAINT, linestyle=":", lw=0.8)
-    if visit.breaks:
+    if summary.breaks:
         lanes.add("breaks", _STRIP_IN)
-        lanes.bars(visit.breaks, color=ALARM, linewidth=1)
-    if visit.turns:
+        lanes.bars(summary.breaks, color=ALARM, linewidth=1)
+    if summary.turns:
         lanes.add("turns", _STRIP_IN)
-        lanes.bars(visit.turns, color=FAINT, linewidth=0.5)
-    if visit.overrides:
+        lanes.bars(summary.turns, color=FAINT, linewidth=0.5)
+    if summary.overrides:
         lanes.add("override", _LANE_IN)
-        lanes.named(visit.overrides, "white", facecolor=ALARM)
+        lanes.named(summary.overrides, "white", facecolor=ALARM)
     for name, times_s, marker, colour in (
-        ("alerts", visit.alerts_s, "^", ALARM),
-        ("drop-outs", [time_s for _, time_s in visit.drop_outs], "x", ALARM),
-        ("marks", [time_s for time_s, _ in visit.marks], "|", INK),
+        ("alerts", summary.alerts_s, "^", ALARM),
+        ("drop-outs", [time_s for _, time_s in summary.drop_outs], "x", ALARM),
+        ("marks", [time_s for time_s, _ in summary.marks], "|", INK),
     ):
         if times_s:
             lanes.add(name, _STRIP_IN)
             lanes.points(times_s, marker, colour)
-    for axis in visit.p_high:
-        _estimates(lanes, visit, axis)
-    for signal, is_usable in visit.is_usable.items():
+    for axis in summary.p_high:
+        _estimates(lanes, summary, axis)
+    for signal, is_usable in summary.is_usable.items():
         lanes.add(f"{signal.upper()} usable", _STRIP_IN)
-        lanes.bars([(visit.opened_s, visit.closed_s)], facecolor=_UNKNOWN)
-        lanes.bars(_runs(visit, is_usable), facecolor=_USABLE)
+        lanes.bars([(summary.opened_s, summary.closed_s)], facecolor=_UNKNOWN)
+        lanes.bars(_runs(summary, is_usable), facecolor=_USABLE)
     return lanes.finish()
 
 
-def _estimates(lanes: "_Lanes", visit: SessionSummary, axis: Axis) -> None:
-    p_high, plot = visit.p_high[axis], lanes.plot
+def _estimates(lanes: "_Lanes", summary: SessionSummary, axis: Axis) -> None:
+    p_high, plot = summary.p_high[axis], lanes.plot
     is_known = np.isfinite(p_high)
     lanes.add(axis, _ESTIMATE_IN)
-    lanes.bars([(visit.opened_s, visit.closed_s)], facecolor=_UNKNOWN)
-    lanes.bars(_runs(visit, is_known), facecolor="#f8fafb")
+    lanes.bars([(summary.opened_s, summary.closed_s)], facecolor=_UNKNOWN)
+    lanes.bars(_runs(summary, is_known), facecolor="#f8fafb")
     plot.axhline(lanes.at(0.5), color="#aab3bc", linewidth=0.6, linestyle=":")
     # A known window between two unknown ones has no line to show it.
     padded = np.pad(is_known, 1)
     alone = is_known & ~padded[:-2] & ~padded[2:]
     heights = lanes.at(0.04) + 0.92 * _ESTIMATE_IN * p_high
-    plot.plot(visit.ends_s / 60, heights, ".-", color=INK, linewidth=1, ms=3, markevery=alone)
-    for rated in visit.ratings:
+    plot.plot(summary.ends_s / 60, heights, ".-", color=INK, linewidth=1, ms=3, markevery=alone)
+    for rated in summary.ratings:
         if rated.axis == axis and rated.counts:
             height = lanes.at(0.72 if rated.stars > HIGH_ABOVE else 0.28)
             plot.hlines(height, rated.start_s / 60, rated.end_s / 60, color=_RATING, linewidth=2)
@@ -83,22 +83,22 @@ def _estimates(lanes: "_Lanes", visit: SessionSummary, axis: Axis) -> None:
                 plot.text(middle, height, words, color="white", bbox=box, **_CENTRED)
 
 
-def _runs(visit: SessionSummary, is_set: NDArray[np.bool_]) -> list[Span]:
+def _runs(summary: SessionSummary, is_set: NDArray[np.bool_]) -> list[Span]:
     """Each window stands for half a hop on either side of its end."""
     edges = np.flatnonzero(np.diff(is_set, prepend=False, append=False))
-    starts_s = visit.ends_s[edges[::2]] - visit.hop_s / 2
-    ends_s = visit.ends_s[edges[1::2] - 1] + visit.hop_s / 2
+    starts_s = summary.ends_s[edges[::2]] - summary.hop_s / 2
+    ends_s = summary.ends_s[edges[1::2] - 1] + summary.hop_s / 2
     return list(zip(starts_s.tolist(), ends_s.tolist(), strict=True))
 
 
 class _Lanes:
     """Heights are inches, falling from 0 at the top. Drawing goes to the newest lane."""
 
-    def __init__(self, visit: SessionSummary) -> None:
+    def __init__(self, summary: SessionSummary) -> None:
         self._figure = Figure()
         self.plot = self._figure.add_axes((0, 0, 1, 1))
-        self._start_s, self._length_s = visit.opened_s, max(visit.duration_s, 1.0)
-        self._origin = "the first sample" if visit.received else "the start"
+        self._start_s, self._length_s = summary.opened_s, max(summary.duration_s, 1.0)
+        self._origin = "the first sample" if summary.received else "the start"
         self._bottom = self._height = 0.0
         self._labels: dict[float, str] = {}
 

@@ -237,7 +237,7 @@ def test_words_count_by_the_turn_in_their_own_talk_and_an_alert_lies_at_its_turn
     assert float(heard["body_p_high"]) != pytest.approx(float(heard["fused_p_high"]))
     assert rows(out, "agreement", source="body")[0]["answered"] == "1"
     assert {"turns": "6", "alerts": "1"}.items() <= rows(out, "sessions")[0].items()
-    assert read_cohort([path]).people[0].visits[0].alerts_s == [70]
+    assert read_cohort([path]).people[0].summaries[0].alerts_s == [70]
     assert "the paper had none" in Page(out).text
     assert not any("lonely" in file.read_text(encoding="utf-8") for file in out.iterdir())
 

@@ -83,7 +83,7 @@ def test_a_second_answer_replaces_the_first_but_another_stretch_is_another_ratin
     minutes = [at(40, "topic", topic="b"), *(at(s, "rating", valence=2) for s in (100, 160))]
     found = found_in(session(tmp_path, "a", *talk(1, "a", 1), *again, *minutes))
     assert answered(found) == [("a", 5)]
-    assert [r.stars for r in found.cohort.people[0].visits[0].ratings if r.counts] == [5, 2, 2]
+    assert [r.stars for r in found.cohort.people[0].summaries[0].ratings if r.counts] == [5, 2, 2]
 
 
 def test_someone_who_left_in_their_first_topic_has_no_finished_talk(tmp_path):
@@ -108,7 +108,7 @@ def test_a_calibration_is_no_talk_and_stays_out_of_a_studys_agreement(tmp_path, 
     prompt = [*talk(1, "calibration 1 HAHV"), at(33, "rating", arousal=4)]
     found = found_in(session(tmp_path, "a", *prompt, *rest))
     assert statuses(found)[0] == ("calibration 1 HAHV", "calibration")
-    assert [r.stars for r in found.cohort.people[0].visits[0].ratings if r.counts] == stars
+    assert [r.stars for r in found.cohort.people[0].summaries[0].ratings if r.counts] == stars
 
 
 def test_unnamed_sessions_are_people_of_their_own_unless_empty(tmp_path):
