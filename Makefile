@@ -1,6 +1,7 @@
 # Every target sets up what it needs in .venv.
 PYTHON ?= python3
 DATA ?= ../shared/data
+TESTS ?= not slow
 BIN := .venv/bin
 
 .PHONY: demo test lint bench schemas starter demo-model
@@ -10,7 +11,7 @@ demo: .venv/.run
 
 # More workers than cores: many tests wait on emulated devices in real time.
 test: .venv/.test
-	$(BIN)/pytest -n 5 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 5 --dist worksteal -m '$(TESTS)' $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -146,12 +146,7 @@ class Recorder:
             log.warning("Waiting for the disk. If it is full, free some space now.")
         while self._thread.is_alive() and time.monotonic() < self._written_s + patience_s:
             self._thread.join(COMMIT_S)
-        unwritten = [spool for spool in list(self._spools) if spool.waiting_bytes]
-        return self._losses + [
-            f"{spool.path} lacks its end, as the disk was full or did not answer. What was written "
-            "before that can be replayed."
-            for spool in unwritten
-        ]
+        return self._losses + [its.unwritten for its in list(self._spools) if its.waiting_bytes]
 
     def write(self) -> None:
         """Each file has its own turn, so that one's trouble holds up no other."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from edge.engine.events import Event, Request, Resumed
+from edge.engine.events import Event, Request, Resumed, Tick, time_of
 from edge.sessions.writer import FileGone, Header, Published, SessionWriter
 from firmware_bridge.stream import Block
 
@@ -19,7 +19,8 @@ log = logging.getLogger(__name__)
 GONE_AFTER_S = 2.0
 """A file that is back within this, as after a rename that was undone, is written on."""
 _ITEM_BYTES = 400
-_MOST_IN_A_COMMIT = 2000
+_MOST_IN_A_COMMIT = 200
+"""Few, so that a disk with little room takes what it can."""
 
 Item = Event | Published
 
@@ -63,6 +64,17 @@ class Spool:
     @property
     def path(self) -> Path:
         return self._writer.path
+
+    @property
+    def unwritten(self) -> str:
+        """What would be lost if the daemon ended now."""
+        with self._lock:
+            times_s = [time_of(item) for item in self._waiting if isinstance(item, Block | Tick)]
+        lost_s = max(times_s, default=0.0) - min(times_s, default=0.0)
+        fate = "lacks its end" if self.path.exists() else "was never written"
+        return (
+            f"{self.path} {fate}, as the disk was full or did not answer: {lost_s:.0f} s are lost."
+        )
 
     def put(self, item: Item) -> None:
         with self._lock:

@@ -20,7 +20,7 @@ from edge.sessions.reader import replayed
 from firmware_bridge.stream import Stream
 
 _SECRETS = {"mqtt": {"password"}, "console": {"password"}, "llm": {"api_key"}}
-_SPARE_BYTES = 2**18
+_SPARE_BYTES = 2**17
 _BEYOND_USE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_READONLY)
 
 
@@ -90,9 +90,8 @@ class SessionWriter:
                     events.append((n, *layout.to_row(item, self._stream_ids)))
             ids = self._stream_ids.items()
             streams = [(n, layout.STREAM.dump_json(stream).decode()) for stream, n in ids]
-            self._check_room(
-                sum(len(row[4] or "") for row in events) + sum(len(row[2]) for row in messages)
-            )
+            size_bytes = sum(len(row[4] or "") for row in events) + sum(len(m[2]) for m in messages)
+            self._check_room(3 * size_bytes)  # In the log and in the file, with part-filled pages.
             with db:
                 db.executemany("INSERT OR IGNORE INTO streams VALUES (?, ?)", streams)
                 db.executemany("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", events)
@@ -125,7 +124,7 @@ class SessionWriter:
     def delete(self) -> None:
         self._disconnect()
         self._let_go()
-        for end in ("", "-wal", "-shm"):
+        for end in ("", "-wal", "-shm", "-journal"):
             Path(f"{self.path}{end}").unlink(missing_ok=True)
 
     @contextlib.contextmanager
@@ -155,7 +154,7 @@ class SessionWriter:
 
     def _check_room(self, size_bytes: int) -> None:
         """A disk that filled halfway through would leave the file unreadable without its log."""
-        if shutil.disk_usage(self.path.parent).free < 3 * size_bytes + _SPARE_BYTES:
+        if shutil.disk_usage(self.path.parent).free < size_bytes + _SPARE_BYTES:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     def _connect(self) -> sqlite3.Connection:
@@ -168,10 +167,14 @@ class SessionWriter:
             os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))  # SQLite's logs copy it.
             self._handle = os.open(self.path, os.O_PATH)
         db = self._db = sqlite3.connect(f"{self.path.absolute().as_uri()}?mode=rw", 0.1, uri=True)
+        if self._next_row is None:  # Before there is a log, which would need the room twice.
+            self._begin(db)
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")
-        if self._next_row is not None:
-            return db
+        return db
+
+    def _begin(self, db: sqlite3.Connection) -> None:
+        files = self._header.bundle_files
         with db:
             db.execute("BEGIN")
             db.execute(f"PRAGMA application_id = {layout.APPLICATION_ID}")
@@ -188,7 +191,6 @@ class SessionWriter:
             db.execute(f"SELECT max(n) FROM {its}").fetchone() for its in ("events", "messages")
         )
         self._next_row = 1 + max(-1 if last is None else last for (last,) in lasts)
-        return db
 
     def _disconnect(self) -> None:
         db, self._db = self._db, None

@@ -21,6 +21,7 @@ from edge.study.progress import progress_path
 _LOGS = ("-wal", "-shm", "-journal")
 _LOG_NAME = re.compile(rf"(.+)(?:{'|'.join(_LOGS)})(\.gz)?", re.IGNORECASE)
 _RESULTS = (*FILES, "report.html")
+_ARCHIVES = {".zip", ".tar", ".tgz", ".7z", ".rar", ".xz", ".bz2", ".zst"}
 _FLOCK = struct.Struct("hhqqi4x")
 _OTHER_CASE = "its pseudonym differs in letter case"
 _LINK = "it is a link, which is not followed"
@@ -81,6 +82,8 @@ class Traces:
                 self.unsure[path] = "it has no pseudonym (affectd forget unnamed deletes all such)"
             elif path.name in _RESULTS:
                 self.unsure[path.parent] = "it holds an export or a report"
+            elif not owner and {*map(str.lower, path.suffixes)} & _ARCHIVES:
+                self.unsure[path] = "it is an archive, which is not searched"
             elif not owner and mention.search(str(path.relative_to(folder))):
                 self.unsure[path] = "its name suggests them, but it cannot be read as a session"
             elif not owner and SUFFIX in path.name.lower():

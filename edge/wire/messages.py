@@ -338,6 +338,7 @@ class Alerts(TypedDict):
     """The alerts and wishes to stop that nobody has acknowledged, from any session."""
 
     standing: list[StandingAlert]
+    """The newest first, and wishes to stop after the rest."""
 
 
 class AxisCalibration(TypedDict):

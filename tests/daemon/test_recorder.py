@@ -83,7 +83,7 @@ def test_a_disk_that_hangs_is_reported_and_past_the_limit_samples_give_way(
     recorder.put(at(200, "mark", label="kept"))
     wait_until(lambda: recorder.health(time.monotonic())["state"] == "stalled")
     dropped = recorder.health(time.monotonic())["dropped_events"]
-    assert "lacks its end" in recorder.stop(0.05)[0]
+    assert "was never written" in recorder.stop(0.05)[0]
 
     disk_answers.set()
     assert f"lacks {dropped} events" in recorder.stop(10)[0]

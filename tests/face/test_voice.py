@@ -41,6 +41,14 @@ def test_the_text_goes_to_a_local_english_voice_with_its_prosody(page, face_id, 
     assert [said["rate"], said["pitch"], said["volume"]] == pytest.approx(prosody, abs=0.001)
 
 
+def test_no_text_goes_to_an_online_voice_unless_that_is_allowed(page):
+    page.evaluate(STUB, [{"lang": "en-US", "localService": False}])
+    speak(page)
+    assert (events_after(page, 10_000), page.evaluate("said")) == (["start", "end"], [])
+    page.evaluate("speak({ text: 'Hello', ssml: '' }, { mayGoOnline: true }) && null")
+    assert [said["text"] for said in page.evaluate("said")] == ["Hello"]
+
+
 def test_a_working_voice_sets_the_pace_and_ends_once(page):
     page.evaluate(STUB, [])
     speak(page)

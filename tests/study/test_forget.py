@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -199,3 +200,14 @@ def test_a_failed_deletion_is_an_error_and_the_rest_is_deleted(stored, monkeypat
     assert f"could not be deleted:\n  {stuck} (Permission denied)" in said.err
     assert "Deleted" not in said.out
     assert gone(stored) == stored["P1"][1:]
+
+
+def test_an_archive_is_named_since_it_could_hold_their_session(stored, capsys):
+    session = stored["P1"][0]
+    archives = [
+        shutil.make_archive(session.parent / "week", kind, session.parent, session.name)
+        for kind in ("zip", "gztar")
+    ]
+    assert main(["forget", "P1", "--yes"]) == 0
+    said = capsys.readouterr().out
+    assert all(f"not searched: {archive}" in said for archive in archives)

@@ -46,7 +46,11 @@ function say(response, ageS) {
     face.speaking(isSpeaking);
     link.call(verb);
   };
-  hush = speak(response, { onStart: tell("speech_start", true), onEnd: tell("speech_end", false) });
+  hush = speak(response, {
+    onStart: tell("speech_start", true),
+    onEnd: tell("speech_end", false),
+    mayGoOnline: turns.mayTranscribe,
+  });
 }
 
 function messageNow() {

@@ -10,7 +10,7 @@ function row({ id, kind, pseudonym, message, raised_at: raisedAt }) {
   return html(
     "div",
     { class: `alert ${kind}` },
-    html("p", {}, html("strong", {}, HEADS[kind]), ` ${message}`, html("small", {}, `${pseudonym ?? "An unnamed session"}, ${when}`)),
+    html("p", {}, html("strong", {}, HEADS[kind]), ` ${message}`, html("small", {}, `${pseudonym ?? "No pseudonym"}, ${when}`)),
     html("button", { value: id }, "I have attended to it"),
   );
 }

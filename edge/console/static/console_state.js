@@ -69,6 +69,7 @@ export class State {
     if (this.presence === "starting") return "Waiting";
     if (this.presence === "silent") return "Stale";
     if (!this.isLive) return "Lost";
-    return this.last(topic) ? "Stale" : "Waiting";
+    // What the daemon said before a restart is no sign that the new one has stopped.
+    return this.last(topic)?.boot_id === this.last("session")?.boot_id && this.last(topic) ? "Stale" : "Waiting";
   }
 }

@@ -21,18 +21,19 @@ function prosodyOf(ssml) {
   };
 }
 
-function englishVoice(synthesis) {
-  const english = synthesis.getVoices().filter((voice) => /^en\b|^en_/i.test(voice.lang));
+function englishVoice(voices, mayGoOnline) {
+  const english = voices.filter((voice) => /^en\b|^en_/i.test(voice.lang));
   const local = english.filter((voice) => voice.localService);
-  return local.find((voice) => voice.default) ?? local[0] ?? english[0];
+  return local.find((voice) => voice.default) ?? local[0] ?? (mayGoOnline ? english[0] : undefined);
 }
 
 /**
  * Returns a function that cancels. onEnd is called exactly once, also after a cancel. Without a
  * working voice, onStart and onEnd are still as far apart as the words would take. There is one
- * voice, so this cancels what was being said.
+ * voice, so this cancels what was being said. A response can echo the person's words, so an
+ * online voice is used only with `mayGoOnline`.
  */
-export function speak(response, { onStart, onEnd } = {}) {
+export function speak(response, { onStart, onEnd, mayGoOnline = false } = {}) {
   cancelLast();
   const synthesis = globalThis.speechSynthesis;
   const prosody = prosodyOf(response.ssml);
@@ -64,10 +65,13 @@ export function speak(response, { onStart, onEnd } = {}) {
   const cancel = () => end(true);
   const mime = () => start(wordsS);
 
-  after(synthesis ? START_WAIT_S : 0, mime);
-  if (synthesis) {
+  const voices = synthesis?.getVoices() ?? [];
+  const voice = englishVoice(voices, mayGoOnline);
+  // Given no voice, the browser picks its own, which could be an online one.
+  const maySpeak = synthesis && (voice || mayGoOnline || voices.every((its) => its.localService));
+  after(maySpeak ? START_WAIT_S : 0, mime);
+  if (maySpeak) {
     const utterance = Object.assign(new SpeechSynthesisUtterance(response.text), prosody);
-    const voice = englishVoice(synthesis);
     utterance.lang = voice?.lang ?? "en";
     if (voice) utterance.voice = voice;
     // A voice that did start may be slower than our guess, so it gets much longer.
