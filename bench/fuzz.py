@@ -21,7 +21,7 @@ with atheris.instrument_imports(include=["firmware_bridge", "edge"], enable_load
     import firmware_bridge.cyton.protocol
     import firmware_bridge.shimmer.packets  # noqa: F401
 
-    import edge.daemon.gate  # noqa: F401
+    import edge.daemon.requests  # noqa: F401
 
 from bench import workload
 from bench.fuzz_seeds import SEEDS

@@ -10,7 +10,7 @@ import json
 
 import numpy as np
 
-from edge.daemon.gate import Gate
+from edge.daemon.requests import Gate
 from edge.wire import messages, requests
 from firmware_bridge.errors import BridgeError
 from firmware_bridge.sources.cyton import protocol as cyton

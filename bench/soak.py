@@ -17,7 +17,7 @@ from pathlib import Path
 from bench import fault_plan, memory, virtual_devices, workload
 from bench.virtual_daemon import SteppedDaemon
 from edge.config.settings import Config
-from edge.daemon.gate import REMEMBERED_IDS
+from edge.daemon.requests import REMEMBERED_IDS
 
 TARGET_MB = 1.0
 _PERIODS = 24

@@ -1,21 +1,18 @@
-"""The real daemon, told the time and stepped by hand, with a list in place of its broker."""
+"""The real daemon, told the time and stepped by hand. Its link is never started."""
 
 import contextlib
 import json
 import logging
 import tempfile
-import time
 from pathlib import Path
-from types import SimpleNamespace
-from unittest import mock
 
 from edge.cli.run import engine_for
 from edge.common.folders import runtime_dir
-from edge.daemon import link, loop, recorder
-from edge.daemon import turn_reader as hearing
+from edge.daemon import dispatcher
 from edge.daemon.checkpoint import Checkpoint
-
-_clock = SimpleNamespace(**{**vars(time), "now_s": 0.0, "monotonic": lambda: _clock.now_s})
+from edge.daemon.link import Link
+from edge.daemon.loop import Daemon
+from edge.daemon.recorder import COMMIT_S, Recorder
 
 
 def _refuse(constant):
@@ -27,47 +24,46 @@ class SteppedDaemon(contextlib.ExitStack):
 
     def __init__(self, config):
         super().__init__()
-        for module in (hearing, link, loop, recorder):
-            self.enter_context(mock.patch.object(module, "time", _clock))
         # Every planned fault is warned of, which would bury a benchmark's result.
-        self.callback(loop.log.setLevel, loop.log.level)
-        loop.log.setLevel(logging.ERROR)
-        self._prefix = config.topic_prefix
-        self._engine = engine_for(config)
-        self._engine.extractor.warm_up()
-        self._daemon = loop.Daemon(self._engine)
-        self._daemon._turn_reader.put = self._daemon._turn_reader._hear
-        self._published = []
-        self._commit_s = _clock.now_s = 0.0
-        broker = SimpleNamespace(publish=self._publish)
-        broker.unsubscribe = lambda _topic: self._daemon._link._flush(broker)
-        self._daemon._link._client = broker
-        if self._daemon._recorder:
-            self.callback(self._daemon._recorder.write)
-            self.callback(self._daemon._recorder._switch_to, None)
-        folder = self.enter_context(tempfile.TemporaryDirectory(dir=runtime_dir()))
-        self._daemon._checkpoint = Checkpoint(Path(folder))
-        self._daemon._open()
+        self.callback(dispatcher.log.setLevel, dispatcher.log.level)
+        dispatcher.log.setLevel(logging.ERROR)
+        self._now_s = self._commit_s = 0.0
+        engine = self._engine = engine_for(config)
+        engine.extractor.warm_up()
+        self._link, self._recorder = Link(config, self._clock), None
+        if config.recording.dir:
+            self._recorder = Recorder(config.recording.dir, self._link.boot_id, engine, self._clock)
+            self.callback(self._recorder.write)
+            self.callback(self._recorder.stop, 0.0)
+        folder = Path(self.enter_context(tempfile.TemporaryDirectory(dir=runtime_dir())))
+        self._daemon = Daemon(
+            engine, [], self._link, self._recorder, Checkpoint(folder), self._clock
+        )
+        self._daemon.dispatcher.open()
 
     def step(self, now_s, events, requests=()):
         """Hands over a batch and any (verb, fields). Returns (when, topic, message) since last."""
-        daemon = self._daemon
+        daemon, published = self._daemon, []
         while self._engine.wake_s <= now_s:
-            _clock.now_s = self._engine.wake_s
-            daemon._tick(_clock.now_s)
-        _clock.now_s = now_s
-        daemon._on_batch(events)
+            published += self._step_at(self._engine.wake_s)
+        daemon.put(events)
+        published += self._step_at(now_s)
         for verb, fields in requests:
-            daemon._on_request(verb, json.dumps(fields).encode())
-        daemon._take_waiting()
-        while daemon._requests:
-            daemon._serve(daemon._requests.popleft())
-        if daemon._recorder and now_s >= self._commit_s:
-            daemon._recorder.write()
-            self._commit_s = now_s + recorder.COMMIT_S
-        published, self._published = self._published, []
+            if daemon.requests.receive(verb, json.dumps(fields).encode()):
+                daemon.requests.read_next()
+            published += self._step_at(now_s)
+        if self._recorder and now_s >= self._commit_s:
+            self._recorder.write()
+            self._commit_s = now_s + COMMIT_S
         return published
 
-    def _publish(self, topic, payload, _qos, _retain):
-        message = json.loads(payload, parse_constant=_refuse)
-        self._published.append((_clock.now_s, topic.removeprefix(self._prefix), message))
+    def _clock(self):
+        return self._now_s
+
+    def _step_at(self, now_s):
+        self._now_s = now_s
+        self._daemon.step()
+        return [
+            (now_s, queued.topic, json.loads(queued.payload, parse_constant=_refuse))
+            for queued in self._link.outbox.take(now_s)
+        ]

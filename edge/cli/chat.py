@@ -138,7 +138,7 @@ def _start_daemon(config: Config, stack: contextlib.ExitStack) -> None:
 
     log.info("Starting the daemon. The body counts once its baseline has been taken.")
     engine = engine_for(config)
-    daemon = Daemon(engine)
+    daemon = Daemon.configured(engine)
     stack.enter_context(broker_if_needed(config))
     engine.extractor.warm_up()
     pool = stack.enter_context(concurrent.futures.ThreadPoolExecutor())

@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
         compiling = stack.enter_context(_compiling_meanwhile())
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="affectd-")))
         config = _config(folder)
-        daemon = Daemon(engine_for(config))
+        daemon = Daemon.configured(engine_for(config))
         on_termination(daemon.stop)
         script = Script()
         stack.enter_context(Rig(simulate(script.mood_at), folder))

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
         log.warning("No device is set, so nothing will be known. Set %s.", config.device_keys)
     if engine.bundle.synthetic:
         log.warning("The bundle %s knows only simulated people.", engine.bundle.id)
-    daemon = Daemon(engine)
+    daemon = Daemon.configured(engine)
     with broker_if_needed(config):
         log.info("Loading the kernels; only a first start, which compiles them, is slow.")
         engine.extractor.warm_up()

@@ -56,9 +56,10 @@ class Link:
     Requests come over a connection of their own, or that answer would wait behind a flood of them.
     """
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
         self.boot_id = secrets.token_hex(4)
-        self.on_request: Callable[[str, bytes], None] | None = None
+        self.on_request: Callable[[str, bytes], object] | None = None
         self.on_publish: Callable[[str, str], None] | None = None
         self.on_twin: Callable[[], None] = lambda: None
         """Called if a daemon that started earlier turns out to have the same device_id."""
@@ -73,7 +74,7 @@ class Link:
         self._factory = ClientFactory(config.mqtt)
         self._seq = itertools.count()
         self._lock = threading.RLock()
-        self._outbox = Outbox()
+        self.outbox = Outbox()
         self._retained: dict[str, str] = {}
         self._client: Client | None = None
         self._listening_client: Client | None = None
@@ -101,7 +102,7 @@ class Link:
     def publish(
         self, message: Message, born_s: float | None = None, *, is_kept: bool = True
     ) -> None:
-        """`born_s` is when its content was true, on the monotonic clock; by default, now.
+        """`born_s` is when its content was true, on our clock; by default, now.
 
         One that is not kept stays out of the session's file.
         """
@@ -112,7 +113,7 @@ class Link:
             sent = payload = _encode(fields)
             if message.topic == "response" and self._has_accounts:
                 sent = _encode(unexplained(fields))
-            self._outbox.put(message.topic, sent, born_s or time.monotonic())
+            self.outbox.put(message.topic, sent, born_s or self._clock())
             if message.topic in RETAINED:
                 self._retained[message.topic] = sent
             self._probe()
@@ -125,7 +126,7 @@ class Link:
     def _retain_again(self) -> None:
         with self._lock:
             for topic, payload in self._retained.items():
-                self._outbox.put(topic, payload, 0.0)
+                self.outbox.put(topic, payload, 0.0)
             self._probe()
 
     def _probe(self) -> None:
@@ -136,11 +137,11 @@ class Link:
     def _flush(self, client: Client, *_: object) -> None:
         with self._lock:
             self._is_probing = False
-            for letter in self._outbox.take(time.monotonic()):
+            for queued in self.outbox.take(self._clock()):
                 sent = client.publish(
-                    self._prefix + letter.topic, letter.payload, letter.qos, letter.retain
+                    self._prefix + queued.topic, queued.payload, queued.qos, queued.retain
                 )
-                if letter.topic == "status" and json.loads(letter.payload)["state"] == "offline":
+                if queued.topic == "status" and json.loads(queued.payload)["state"] == "offline":
                     self._leave_after(client, sent.mid)
 
     def _leave_after(self, client: Client, last_mid: int) -> None:

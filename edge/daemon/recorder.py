@@ -6,6 +6,7 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -47,9 +48,15 @@ class Bookmark:
 
 
 class Recorder:
-    def __init__(self, folder: Path, boot_id: str, engine: Engine) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        boot_id: str,
+        engine: Engine,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
         _check_folder(folder)
-        self._folder, self._boot_id = folder, boot_id
+        self._folder, self._boot_id, self._clock = folder, boot_id, clock
         self._header = Header.of(folder, engine, None, 0.0)
         self._settings = self._header.digest()
         self._numbers = itertools.count(1)
@@ -61,12 +68,12 @@ class Recorder:
         """Whether nobody began the current session, and nothing has yet made one of it."""
         self._uses_names = _was_last_named(folder)
         self._losses: list[str] = []
-        self._answered_s = self._written_s = time.monotonic()
+        self._answered_s = self._written_s = self._clock()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
 
     def start(self) -> None:
-        self._answered_s = time.monotonic()
+        self._answered_s = self._clock()
         self._thread.start()
 
     def begin(self, start: requests.SessionStart | None) -> None:
@@ -138,13 +145,13 @@ class Recorder:
     def stop(self, patience_s: float) -> list[str]:
         """Waits until all is written, or nothing has been for `patience_s`. Says what is lost."""
         self._switch_to(None)
-        self._written_s = time.monotonic()
+        self._written_s = self._clock()
         self._stopping.set()
         if self._thread.is_alive():
             self._thread.join(STALLED_AFTER_S)
         if self._thread.is_alive():
             log.warning("Waiting for the disk. If it is full, free some space now.")
-        while self._thread.is_alive() and time.monotonic() < self._written_s + patience_s:
+        while self._thread.is_alive() and self._clock() < self._written_s + patience_s:
             self._thread.join(COMMIT_S)
         return self._losses + [its.unwritten for its in list(self._spools) if its.waiting_bytes]
 
@@ -153,12 +160,12 @@ class Recorder:
         for spool in list(self._spools):
             is_over = spool.is_over
             for _ in spool.write():
-                self._answered_s = self._written_s = time.monotonic()
+                self._answered_s = self._written_s = self._clock()
             if is_over and not spool.waiting_bytes:
                 self._losses += spool.close()
                 with self._lock:
                     self._spools.remove(spool)
-        self._answered_s = time.monotonic()
+        self._answered_s = self._clock()
 
     def _run(self) -> None:
         while not self._stopping.wait(COMMIT_S):

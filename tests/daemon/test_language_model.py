@@ -1,6 +1,8 @@
 import contextlib
 import http.server
 import json
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -89,7 +91,22 @@ def test_a_server_that_is_slow_or_gone_is_an_error_with_its_cause(endpoint):
     slow = LanguageModel(Llm(url=endpoint.url, deadline_s=0.1)).reword(JOB)
     assert "did not answer in 0.1 s" in slow.error
     gone = Llm(url=f"http://127.0.0.1:{live.free_port()}", deadline_s=30)
-    assert "cannot be reached" in LanguageModel(gone).reword(JOB).error
+    assert "cannot be reached (Connection refused)" in LanguageModel(gone).reword(JOB).error
+
+
+def test_the_words_go_through_no_proxy(endpoint, monkeypatch):
+    for name in ("http_proxy", "all_proxy"):
+        monkeypatch.setenv(name, f"http://127.0.0.1:{live.free_port()}")
+    monkeypatch.setenv("no_proxy", "")
+    assert LanguageModel(Llm(url=endpoint.url, deadline_s=30)).reword(JOB).error is None
+
+
+def test_a_daemon_without_a_model_does_not_load_its_client():
+    code = (
+        "import sys, edge.cli.run, edge.daemon.llm as m; m.LanguageModel(m.Llm());"
+        "sys.exit('httpx' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_the_models_words_are_said_recorded_and_replayed_without_it(lab, endpoint):

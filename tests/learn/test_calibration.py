@@ -10,7 +10,7 @@ from bench.calibration import END_S, passes, prompted
 from edge.affect.bundle import load_bundle, parse_manifest
 from edge.affect.rated import RatedTrial
 from edge.config.settings import Config
-from edge.daemon.worker import fit
+from edge.daemon.jobs import fit
 from edge.engine.jobs import JobDone
 from edge.learn.personal import calibrate, judge
 from edge.readers.playback import play

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.daemon.gate import MOST_WAITING, REMEMBERED_IDS, Gate
 from edge.daemon.outbox import Outbox
+from edge.daemon.requests import MOST_WAITING, REMEMBERED_IDS, Gate
 from edge.wire import schemas
 from edge.wire.requests import VERBS, BadRequest, parse_request
 from tests.conftest import ROOT

@@ -1,4 +1,4 @@
-"""The engine's changes of bundle, done off the loop."""
+"""The engine's slow work, done off the loop."""
 
 import json
 import logging
@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from edge.affect import manifest
@@ -17,7 +17,8 @@ from edge.affect.folder import write_folder
 from edge.common.axes import SHIPPED_BUNDLES
 from edge.common.errors import InputError
 from edge.config.settings import Config
-from edge.engine.jobs import FitPersonal, JobDone, LoadBundle
+from edge.daemon.llm import LanguageModel
+from edge.engine.jobs import FitPersonal, Job, JobDone, LoadBundle, Reword, Reworded
 from edge.sessions.layout import UNNAMED
 
 log = logging.getLogger(__name__)
@@ -26,21 +27,24 @@ FIT_TIMEOUT_S = 120.0
 
 
 def start_job(
-    job: LoadBundle | FitPersonal, config: Config, done: Callable[[JobDone], None]
+    job: Job, config: Config, llm: LanguageModel, done: Callable[[JobDone | Reworded], None]
 ) -> None:
     """Calls `done` once, from another thread, whatever happens."""
 
     def work() -> None:
-        try:
-            result = _load(job, config) if isinstance(job, LoadBundle) else fit(job, config)
-        except InputError as error:
-            result = JobDone(0.0, job.asked_s, str(error))
-        except Exception:
-            log.exception("Could not change the bundle.")
-            result = JobDone(0.0, job.asked_s, "That failed. The daemon's log has the cause.")
-        done(replace(result, time_s=time.monotonic()))
+        done(llm.reword(job) if isinstance(job, Reword) else _change_bundle(job, config))
 
     threading.Thread(target=work, name="job", daemon=True).start()
+
+
+def _change_bundle(job: LoadBundle | FitPersonal, config: Config) -> JobDone:
+    try:
+        return _load(job, config) if isinstance(job, LoadBundle) else fit(job, config)
+    except InputError as error:
+        return JobDone(0.0, job.asked_s, str(error))
+    except Exception:
+        log.exception("Could not change the bundle.")
+        return JobDone(0.0, job.asked_s, "That failed. The daemon's log has the cause.")
 
 
 def _load(job: LoadBundle, config: Config) -> JobDone:

@@ -1,14 +1,17 @@
-"""Handing freed memory back, which neither Python nor glibc does in a steady loop."""
+"""What a process that runs for days owes its host: signs of life, and its freed memory."""
 
+import contextlib
 import ctypes
 import gc
+import os
+import socket
 
 _PERIOD_S = 60.0
 _malloc_trim = getattr(ctypes.pythonapi, "malloc_trim", None)  # Only glibc has it.
 
 
 class HeapKeeper:
-    """Left alone, free lists and holes in the heap add megabytes in a day."""
+    """In a steady loop neither Python nor glibc hands memory back, which adds megabytes a day."""
 
     def __init__(self) -> None:
         self._due_s: float | None = None
@@ -22,3 +25,11 @@ class HeapKeeper:
         if _malloc_trim:
             _malloc_trim(0)
         self._due_s = now_s + _PERIOD_S
+
+
+def notify(state: str) -> None:
+    """Tells systemd, if it is there, that we are ready, alive or stopping. Never blocks."""
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sock:
+            sock.setblocking(False)
+            sock.sendto(state.encode(), "\0" + address[1:] if address[0] == "@" else address)
