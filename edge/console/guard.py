@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable
 from typing import Literal
 
-from websockets.datastructures import Headers
+from aiohttp.web import BaseRequest
 
 from edge.common.folders import state_dir
 from edge.common.keys import made_once
@@ -46,14 +46,15 @@ class Guard:
         self._keys = {"operator": password, "participant": self.participant_key}
         self._guesses: dict[tuple[str, Role], TokenBucket] = {}
 
-    def refusal(self, headers: Headers, *, is_socket: bool) -> str | None:
-        host = ",".join(headers.get_all("Host")).lower()
+    def refusal(self, request: BaseRequest, *, is_socket: bool) -> str | None:
+        headers = request.headers
+        host = ",".join(headers.getall("Host", [])).lower()
         if not self._is_ours(host):
             return "The console does not answer to this name. Use its IP address."
-        if is_socket and headers.get_all("Origin") != [f"{self.scheme}://{host}"]:
+        if is_socket and headers.getall("Origin", []) != [f"{self.scheme}://{host}"]:
             return "Only the console's own pages may connect."
-        is_foreign = {"cross-site", "same-site"} & {*headers.get_all("Sec-Fetch-Site")}
-        if is_foreign and headers.get_all("Sec-Fetch-Dest") != ["document"]:
+        is_foreign = {"cross-site", "same-site"} & {*headers.getall("Sec-Fetch-Site", [])}
+        if is_foreign and headers.getall("Sec-Fetch-Dest", []) != ["document"]:
             return "Other sites may link to the console, but not include it."
         return None
 

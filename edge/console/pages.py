@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from http import HTTPStatus
 from pathlib import Path
 
-from websockets.datastructures import Headers
-from websockets.http11 import Response
+from aiohttp.web import Response
 
 from edge.study.protocol import PICTURE_TYPES
 
@@ -50,8 +49,6 @@ def plain(status: HTTPStatus, text: str) -> Response:
 def _response(status: HTTPStatus, content: bytes, content_type: str, policy: str) -> Response:
     headers = {
         "Content-Type": content_type,
-        "Content-Length": str(len(content)),
-        "Connection": "close",
         "Cache-Control": "no-store",
         "Content-Security-Policy": policy,
         "Cross-Origin-Opener-Policy": "same-origin",
@@ -60,4 +57,4 @@ def _response(status: HTTPStatus, content: bytes, content_type: str, policy: str
         "X-Content-Type-Options": "nosniff",
         "X-Frame-Options": "DENY",
     }
-    return Response(status.value, status.phrase, Headers(headers), content)
+    return Response(status=status, body=content, headers=headers)

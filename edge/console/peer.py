@@ -5,11 +5,10 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable
 
+from aiohttp import WSCloseCode, WSMsgType
+from aiohttp.web import WebSocketResponse
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
-from websockets.asyncio.server import ServerConnection
-from websockets.exceptions import ConnectionClosed
-from websockets.frames import CloseCode
 
 from edge.common.errors import AffectdError
 from edge.common.rate_limit import TokenBucket
@@ -30,9 +29,9 @@ class Call(BaseModel):
 
 
 class Peer:
-    def __init__(self, connection: ServerConnection, role: Role) -> None:
+    def __init__(self, socket: WebSocketResponse, transport: asyncio.Transport, role: Role) -> None:
         self.role = role
-        self._connection = connection
+        self._socket, self._transport = socket, transport
         self._waiting: asyncio.Queue[bytes] = asyncio.Queue()
         self._waiting_bytes = 0
         self._shown: dict[str, Fields | None] = {}
@@ -43,7 +42,7 @@ class Peer:
         data = to_json(message, inf_nan_mode="null")
         self._waiting_bytes += len(data)
         if self._waiting_bytes > MOST_WAITING_BYTES:
-            self._connection.transport.abort()
+            self._transport.abort()
         else:
             self._waiting.put_nowait(data)
 
@@ -64,22 +63,28 @@ class Peer:
         calls = TokenBucket(MOST_CALLS, CALLS_PER_S)
         tasks = {asyncio.create_task(self._write())}
         try:
-            async for message in self._connection:
-                if not calls.take(time.monotonic()):
-                    await self._connection.close(CloseCode.POLICY_VIOLATION, "Too many messages.")
+            async for message in self._socket:
+                if message.type is WSMsgType.ERROR:  # aiohttp has closed it, with the reason.
                     return
-                tasks.add(task := asyncio.create_task(respond(Call.model_validate_json(message))))
+                if not calls.take(time.monotonic()):
+                    await self.close(WSCloseCode.POLICY_VIOLATION, "Too many messages.")
+                    return
+                call = Call.model_validate_json(message.data)
+                tasks.add(task := asyncio.create_task(respond(call)))
                 task.add_done_callback(tasks.discard)
                 await asyncio.sleep(0)  # A call that came before the socket closed is still made.
         except ValidationError:
-            await self._connection.close(CloseCode.INVALID_DATA, "That is not a call.")
+            await self.close(WSCloseCode.INVALID_TEXT, "That is not a call.")
         finally:
             for task in tasks:
                 task.cancel()
 
+    async def close(self, code: int, reason: str) -> None:
+        await self._socket.close(code=code, message=reason.encode(), drain=False)
+
     async def _write(self) -> None:
-        with contextlib.suppress(ConnectionClosed):
+        with contextlib.suppress(ConnectionError):
             while True:
                 data = await self._waiting.get()
-                await self._connection.send(data, text=True)
+                await self._socket.send_frame(data, WSMsgType.TEXT)
                 self._waiting_bytes -= len(data)

@@ -9,13 +9,10 @@ import socket
 import threading
 from collections.abc import Callable
 from http import HTTPStatus
-from typing import Any, Self
+from typing import Self
 
+from aiohttp import WSCloseCode, web
 from pydantic import BaseModel, ValidationError
-from websockets.asyncio.server import ServerConnection, serve
-from websockets.exceptions import ConnectionClosed
-from websockets.http11 import Request, Response
-from websockets.protocol import State
 
 from edge.common.ports import is_free, listen
 from edge.config.settings import Config, Console
@@ -35,18 +32,14 @@ MOST_PAGES = 16
 REFUSED = 4401
 _SOCKETS: dict[str, Role] = {"/socket/operator": "operator", "/socket/participant": "participant"}
 _KEY_S = 5.0
-_DOWNLOAD_S = 60.0
+_REQUEST_S = 60.0
+"""To send a request, and again to take its answer."""
+_PING_S = 14.0
+"""A page that has been silent for this long is pinged, and has half as long to answer."""
 
 
 class _Key(BaseModel):
     key: str
-
-
-class _Connection(ServerConnection):
-    async def handshake(self, *arguments: Any, **options: Any) -> None:
-        await super().handshake(*arguments, **options)
-        if self.state is not State.OPEN:  # The library would now cut off a large file's tail.
-            await self.wait_closed()
 
 
 class ConsoleServer:
@@ -78,7 +71,7 @@ class ConsoleServer:
         self._stopping: concurrent.futures.Future[None] = concurrent.futures.Future()
 
     def __enter__(self) -> Self:
-        logging.getLogger("websockets").setLevel(logging.CRITICAL)  # It logs every request.
+        logging.getLogger("aiohttp").setLevel(logging.CRITICAL)  # It logs every bad request.
         bind = ipaddress.ip_address(self._config.console.bind)
         with contextlib.ExitStack() as stack:
             sock = stack.enter_context(_listen(self._config.console, self._any_port))
@@ -116,20 +109,12 @@ class ConsoleServer:
 
     async def _serve(self, sock: socket.socket, relay: Relay) -> None:
         self._hub = Hub(relay, self._pages, self._study, self._hello)
-        server = await serve(
-            self._admit,
-            sock=sock,
-            ssl=self._tls,
-            process_request=self._route,
-            create_connection=_Connection,
-            server_header=None,
-            compression=None,
-            max_size=MOST_MESSAGE_BYTES,
-            open_timeout=_DOWNLOAD_S,
-            ping_interval=5,
-            ping_timeout=15,
-            close_timeout=1,
-        )
+        app = web.Application()
+        app.router.add_route("*", "/{path:.*}", self._route)
+        app.on_response_prepare.append(_hide_server_name)
+        server = web.AppRunner(app, keepalive_timeout=_REQUEST_S, shutdown_timeout=0.25)
+        await server.setup()
+        await web.SockSite(server, sock, ssl_context=self._tls).start()
         study = []
         if self._study:
             runner = Runner(self._study, relay)
@@ -144,30 +129,56 @@ class ConsoleServer:
             task.cancel()
             await asyncio.wait(study)
         await asyncio.sleep(0.1)  # For the last screen to reach the pages.
-        server.close()
-        with contextlib.suppress(TimeoutError):  # Browsers hold spare connections open.
-            await asyncio.wait_for(server.wait_closed(), 0.5)
+        await asyncio.gather(*(peer.close(WSCloseCode.GOING_AWAY, "") for peer in self._hub.peers))
+        await server.cleanup()
         for ended in done:
             ended.result()
 
-    async def _route(self, _: ServerConnection, request: Request) -> Response | None:
-        path = request.path.partition("?")[0]
-        if refusal := self._guard.refusal(request.headers, is_socket=path in _SOCKETS):
+    async def _route(self, request: web.Request) -> web.StreamResponse:
+        role = _SOCKETS.get(request.path)
+        if refusal := self._guard.refusal(request, is_socket=bool(role)):
             return plain(HTTPStatus.FORBIDDEN, refusal)
-        return None if path in _SOCKETS else await asyncio.to_thread(self._pages.get, path)
+        if request.method != "GET":
+            return plain(HTTPStatus.METHOD_NOT_ALLOWED, "The console answers only GET.")
+        if not (transport := request.transport):
+            raise ConnectionResetError
+        if role:
+            return await self._admit(request, transport, role)
+        response = await asyncio.to_thread(self._pages.get, request.path)
+        response.force_close()
+        try:
+            async with asyncio.timeout(_REQUEST_S):
+                await response.prepare(request)
+                await response.write_eof()
+        except TimeoutError:
+            transport.abort()
+        return response
 
-    async def _admit(self, connection: ServerConnection) -> None:
-        assert connection.request is not None
-        role = _SOCKETS[connection.request.path.partition("?")[0]]
-        with contextlib.suppress(ConnectionClosed, TimeoutError, ValidationError):
-            key = _Key.model_validate_json(await asyncio.wait_for(connection.recv(), _KEY_S)).key
-            refusal = self._guard.key_refusal(role, key, connection.remote_address[0])
-            if not refusal and sum(peer.role == role for peer in self._hub.peers) >= MOST_PAGES:
-                refusal = f"{MOST_PAGES} pages are open already. Close one, and reload this."
-            if refusal:
-                await connection.close(REFUSED, refusal)
-            else:
-                await self._hub.serve(Peer(connection, role))
+    async def _admit(
+        self, request: web.Request, transport: asyncio.Transport, role: Role
+    ) -> web.WebSocketResponse:
+        websocket = web.WebSocketResponse(
+            timeout=1,
+            heartbeat=_PING_S,
+            compress=False,
+            max_msg_size=MOST_MESSAGE_BYTES + 1,  # The first size that is refused.
+        )
+        await websocket.prepare(request)
+        peer = Peer(websocket, transport, role)
+        try:
+            async with asyncio.timeout(_KEY_S):
+                key = _Key.model_validate_json(await websocket.receive_str()).key
+        except (TimeoutError, TypeError, ValidationError):  # TypeError: it closed instead.
+            return websocket
+        refusal = self._guard.key_refusal(role, key, request.remote or "")
+        if not refusal and sum(other.role == role for other in self._hub.peers) >= MOST_PAGES:
+            refusal = f"{MOST_PAGES} pages are open already. Close one, and reload this."
+        await (peer.close(REFUSED, refusal) if refusal else self._hub.serve(peer))
+        return websocket
+
+
+async def _hide_server_name(_: web.Request, response: web.StreamResponse) -> None:
+    del response.headers["Server"]
 
 
 def _listen(console: Console, any_port: bool) -> socket.socket:

@@ -112,7 +112,9 @@ def test_only_the_pages_and_the_listed_pictures_are_served(tmp_path):
         assert "sandbox" in headers["Content-Security-Policy"]
         for path in ("/../server.py", "/%2e%2e/hub.py", "/picture/storm.svg", "/protocol.toml"):
             assert get(server.address, path)[0] == 404
-        policy = get(server.address, "/")[1]["Content-Security-Policy"]
+        headers = get(server.address, "/")[1]
+        assert (headers["Server"], headers["Connection"]) == (None, "close")
+        policy = headers["Content-Security-Policy"]
         assert "frame-ancestors 'none'" in policy
         assert "unsafe" not in policy
 
