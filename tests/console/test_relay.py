@@ -11,7 +11,7 @@ def test_a_participant_learns_only_the_face_and_the_words(lab, puppet):
     early = lab.enter(Socket(server.address, "participant"))
     early.wait("link", ready=True)
     puppet.say("alert", id="a", kind="self_harm", turn_id=1, pseudonym="P01", message="Attend.")
-    puppet.say("reply/mark", id=1, ok=True, error=None)
+    puppet.say("reply/mark", id=1, ok=True, code=None, error=None)
     puppet.say("response")
     early.wait("response")
     late = lab.enter(Socket(server.address, "participant"))
@@ -37,7 +37,7 @@ def test_a_participant_may_send_only_turns_and_speech_and_from_one_page(lab, pup
 
     def reply(_client, _userdata, message):
         verb, fields = message.topic.rpartition("/")[2], json.loads(message.payload)
-        puppet.say(f"reply/{verb}", id=fields.pop("id"), ok=True, error=None)
+        puppet.say(f"reply/{verb}", id=fields.pop("id"), ok=True, code=None, error=None)
         asked.append((verb, fields))
 
     lab.ear.client.message_callback_add(lab.ear.prefix + "request/#", reply)
