@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bench.interference import RATES, SHAPES, any_case, interference
 from edge.affect.recipe import RECIPES
 from edge.config.settings import Config
 from edge.dsp.ring import Ring
@@ -16,6 +15,7 @@ from edge.modalities.ppg.features import FEATURES
 from edge.readers.playback import play
 from edge.readers.read import read_recording
 from firmware_bridge.stream import Block, Stream, Track
+from tests.modalities.interference import RATES, SHAPES, any_case, interference
 
 TRUTH_ENDS_S = 25.0
 # The detector's thresholds were chosen on these people.

@@ -89,7 +89,9 @@ def test_a_break_and_the_state_of_the_recording_are_shown(browser, lab, puppet):
 
     def reply(_client, _userdata, message):
         request_id = json.loads(message.payload)["id"]
-        puppet.say("reply/baseline", id=request_id, ok=True, code=None, error=None, warning="Mind this.")
+        puppet.say(
+            "reply/baseline", id=request_id, ok=True, code=None, error=None, warning="Mind this."
+        )
 
     lab.ear.client.message_callback_add(lab.ear.prefix + "request/baseline", reply)
     page.click("#baseline")

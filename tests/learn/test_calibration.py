@@ -6,7 +6,6 @@ import time
 import numpy as np
 import pytest
 
-from bench.calibration import END_S, passes, prompted
 from edge.affect.bundle import load_bundle, parse_manifest
 from edge.affect.rated import RatedTrial
 from edge.config.settings import Config
@@ -17,6 +16,7 @@ from edge.readers.playback import play
 from edge.sessions.reader import Session
 from tests import live
 from tests.daemon.test_recording import essence, replayed
+from tests.learn.prompted import END_S, passes, prompted
 from tests.support import (
     MOODS,
     at,

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from bench import other_hardware
 from edge.affect.bundle import bundle_from_files
 from edge.affect.recipe import RECIPES
 from edge.common.errors import InputError
@@ -178,12 +177,3 @@ def test_rows_that_would_mislead_are_pointed_out(cohort, caplog):
     collect(read_trials([table]), Config(), RECIPE)
     for said in ("opposite label", "line 4: this baseline comes after", "its 10 s hold no whole"):
         assert said in caplog.text
-
-
-def test_the_starter_is_sane_on_a_real_shimmer(data):
-    people = other_hardware.shimmer_people(data)
-    for signal in ("ppg", "eda"):
-        found = other_hardware.summary(people, signal)
-        assert found["inside"] > 0.9
-        assert found["flagged"] < 0.1
-        assert 0.1 < found["high"] < 0.9

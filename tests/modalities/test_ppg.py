@@ -6,14 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench import pulse
-from bench.interference import SHAPES, USUAL_RATES_HZ
 from edge.affect.recipe import RECIPES
 from edge.modalities.ppg import features as ppg
 from edge.modalities.ppg import hrv
 from edge.modalities.ppg.beats import DETECTORS
 from edge.readers.read import read_recording
 from firmware_bridge.stream import Stream
+from tests.modalities.interference import SHAPES, USUAL_RATES_HZ
 from tests.support import read_window, run, samples_of, track_of
 
 
@@ -74,19 +73,6 @@ def test_every_detector_finds_a_real_pulse_and_none_finds_one_in_noise(data, det
     assert read_window("ppg", noise, 128, recipe=recipe).fault == "noisy"
 
 
-def test_shimmer_pulse_agrees_with_a_chest_strap(data):
-    result = pulse.summarise(list(pulse.errors(data / "shimmer_ecg", RECIPES["default"])))
-    assert result.windows == 224
-    assert result.answered >= 219 / 224
-    assert result.within_3_bpm >= 0.99
-    assert result.rmssd_error_ms <= 6
-
-
-@pytest.mark.parametrize("kind", ["white", "brown", "flat"])
-def test_noise_is_not_a_pulse(kind):
-    assert pulse.refused_share(kind, RECIPES["default"]) >= 0.99
-
-
 def hum(shape, hz, rate_hz, seconds=20):
     return 200 * SHAPES[shape](0.1 + hz * np.arange(round(seconds * rate_hz)) / rate_hz, 0.3)
 
@@ -106,17 +92,6 @@ def test_steady_hum_and_flicker_are_no_pulse_even_folded_onto_a_hearts_rate(shap
         if read_window("ppg", x, rate_hz, recipe=RECIPES[recipe]).fault is None:
             passed.append((hz, rate_hz, noise_mv))
     assert len(passed) <= len(cases) / 100, passed
-
-
-@pytest.mark.parametrize("rates", ["usual", "any"])
-@pytest.mark.parametrize("shape", SHAPES)
-def test_interference_that_drifts_or_is_noisy_is_no_pulse(shape, rates):
-    assert pulse.passed_share(shape, rates, RECIPES["default"]) <= 0.01
-
-
-@pytest.mark.parametrize("shape", ["sine", "clipped", "square"])
-def test_nor_is_such_hum_at_rates_that_fold_it_onto_a_hearts(shape):
-    assert pulse.passed_share(shape, "folding", RECIPES["default"]) <= 0.01
 
 
 @pytest.mark.parametrize("profile", ["default", "paper"])

@@ -16,6 +16,7 @@ def spell_of(text, quiet_s):
     return [Spell([fault], end_s, end_s + quiet_s)]
 
 
+@pytest.mark.slow
 def test_every_kind_of_fault_is_survived_and_no_dead_signal_is_trusted():
     plan = fault_plan.spells(len(fault_plan.PAIRS), seed=3)
 
