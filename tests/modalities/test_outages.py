@@ -1,4 +1,4 @@
-"""Faults that the endurance benchmarks have found."""
+"""Whether a signal counts as alive after an outage, or after damage."""
 
 import numpy as np
 import pytest
