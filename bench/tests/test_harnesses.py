@@ -4,7 +4,6 @@ import pytest
 
 from bench import fault_plan, faults, fleet, soak
 from bench.fault_plan import Outages, Spell
-from edge.modalities.eda import features as eda
 from edge.sessions.layout import SUFFIX
 from firmware_bridge.emulation.faults import KINDS, parse_fault
 from firmware_bridge.sources.cyton.protocol import CytonDecoder
@@ -31,7 +30,8 @@ def test_every_kind_of_fault_is_survived_and_no_dead_signal_is_trusted():
 
 
 def test_a_gate_that_ignores_loose_electrodes_is_caught(monkeypatch):
-    monkeypatch.setattr(eda, "contact_fault", lambda *_: None)
+    for module in ("features", "modality"):
+        monkeypatch.setattr(f"edge.modalities.eda.{module}.contact_fault", lambda *_: None)
 
     audits = faults.run(spell_of("shimmer3:electrodes-off@25+5", quiet_s=1), seed=0)
 
