@@ -3,6 +3,7 @@
 import errno
 import itertools
 import logging
+import math
 import os
 import threading
 import time
@@ -68,7 +69,7 @@ class Recorder:
         """Whether nobody began the current session, and nothing has yet made one of it."""
         self._uses_names = _was_last_named(folder)
         self._losses: list[str] = []
-        self._answered_s = self._written_s = self._clock()
+        self._answered_s = self._written_s = math.inf  # The disk has not been asked yet.
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
 

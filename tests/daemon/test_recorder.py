@@ -183,3 +183,8 @@ def test_a_session_that_someone_ran_without_a_name_is_kept(recorder, folder, sig
     record(recorder, "P1")
     assert finish(recorder) == []
     assert owners(folder) == ["P1", "unnamed"]
+
+
+def test_a_slow_start_is_not_blamed_on_the_disk(recorder):
+    recorder.begin(None)
+    assert recorder.health(time.monotonic() + 60)["state"] == "on"
