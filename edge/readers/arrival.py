@@ -16,6 +16,8 @@ from edge.readers.text.columns import Batch
 from firmware_bridge.stream import Floats
 
 COUNTER_WRAP = 256
+RATE_TOLERANCE = 0.2
+"""By what share arrival_rate_hz may miss the true rate."""
 
 _BLOCK_ROWS = 8192
 _SETTLE_S = 2.0

@@ -13,7 +13,6 @@ from edge.readers.recording import checked_rate
 from edge.readers.text.columns import Batch
 from firmware_bridge.stream import Floats
 
-_RATE_ROWS = 8192
 _MILLISECOND_S = 1e-3
 _FLOAT_ERROR_S = 2e-6  # A float64 holds Unix seconds to a quarter of a microsecond.
 
@@ -33,12 +32,7 @@ class Clock:
 
 def measure_clock(batches: Iterable[Batch], origin: Origin) -> Clock:
     """From the first rows of batches whose first column is time in seconds."""
-    parts = []
-    for _, steps_s in _steps(batches, origin):
-        parts.append(steps_s)
-        if sum(map(len, parts)) >= _RATE_ROWS:
-            break
-    steps_s = np.concatenate(parts)[1:]
+    steps_s = next(_steps(blocks(batches), origin))[1][1:]
     if not len(steps_s):
         raise InputError(f"{origin.source} has one sample, too few to play. Export it again.")
     steps_ms = steps_s / _MILLISECOND_S

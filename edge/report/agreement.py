@@ -47,7 +47,7 @@ def agreement_table(cohort: Cohort, protocol: str | None) -> Iterator[Agreement]
         for r in s.ratings
         if r.counts and r.protocol == protocol
     ]
-    has_words = any(WORDS in rated.said for _, _, rated in counted)
+    has_words = any(WORDS in rated.estimates for _, _, rated in counted)
     for axis in AXES:
         for source in SOURCES:
             found = [_outcome(*one, source) for one in counted if one[2].axis == axis]
@@ -60,7 +60,7 @@ def _outcome(person: str, summary: SessionSummary, rated: Rated, source: str) ->
     trial = Trial(
         person, samples, rated.start_s, rated.end_s, "rated", None, None, summary.path, ""
     )
-    p_high, coverage = rated.said.get(source, (None, 0.0))
+    p_high, coverage = rated.estimates.get(source, (None, 0.0))
     return Outcome(trial, rated.axis, source, rated.stars > HIGH_ABOVE, p_high, coverage)
 
 

@@ -1,8 +1,9 @@
-"""What became of each step of a participant's runs through a protocol."""
+"""A participant, and what became of each step of their runs through a protocol."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -51,7 +52,38 @@ class StepAttempt:
         return self.is_last and self.is_in_last_run
 
 
-def recorded_attempts(summaries: Sequence[SessionSummary]) -> list[StepAttempt]:
+@dataclass(frozen=True, eq=False)
+class Person:
+    """One participant, over all their sessions."""
+
+    name: str
+    summaries: list[SessionSummary]
+    """In the order in which they were recorded."""
+    attempts: list[StepAttempt]
+
+    @classmethod
+    def of(cls, name: str, summaries: list[SessionSummary]) -> "Person":
+        return cls(name, summaries, [*_marked_attempts(summaries), *_recorded_attempts(summaries)])
+
+    @cached_property
+    def protocols(self) -> set[str]:
+        """Those whose steps were recorded, so that nothing about them has to be inferred."""
+        return {attempt.protocol for attempt in self.attempts if attempt.protocol}
+
+    @property
+    def talks(self) -> list[TopicAttempt]:
+        return [talk for summary in self.summaries for talk in summary.talks]
+
+    @property
+    def answers(self) -> list[Answers]:
+        return [answers for summary in self.summaries for answers in summary.answers]
+
+    @property
+    def is_in_study(self) -> bool:
+        return bool(self.attempts) or any(talk.answers for talk in self.talks)
+
+
+def _recorded_attempts(summaries: Sequence[SessionSummary]) -> list[StepAttempt]:
     """Run by run, in the participant's order."""
     runs = _runs(summaries)
     last_runs = dict(runs.keys())
@@ -105,7 +137,7 @@ def _is_settled_by(last: StepAttempt, step: requests.Step) -> bool:
     return last.outcome == "never_reached" or (is_open and last.id == step.attempt)
 
 
-def marked_attempts(summaries: Sequence[SessionSummary]) -> list[StepAttempt]:
+def _marked_attempts(summaries: Sequence[SessionSummary]) -> list[StepAttempt]:
     """What the marks tell in sessions that have no steps. It also sets skipped talks aside.
 
     A mark names no topic. That is known while a talk awaits its answers, or is to be repeated.

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+from edge.report.attempts import Person
 from edge.report.people import Cohort
-from edge.report.person import Person
 
 _MOST_NAMED = 8
 _LOPSIDED = 0.75

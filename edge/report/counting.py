@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from edge.common.axes import AXES
-from edge.report.attempts import StepAttempt
-from edge.report.person import Person
+from edge.report.attempts import Person, StepAttempt
 from edge.report.summary import SessionSummary
 from edge.report.talks import Answers, Rated, Status, TopicAttempt, stars_in
 from edge.wire.requests import Step
@@ -196,7 +195,7 @@ def _rate_by_answers(summary: SessionSummary, talk: TopicAttempt) -> None:
         given = [stars[axis] for a in talk.answers if axis in (stars := stars_in(a.body))]
         if given and not any(rated.axis == axis for rated in talk.ratings):
             rated = Rated(talk.start_s, talk.end_s, axis, given[-1], talk)
-            rated.windows, rated.said = talk.windows, talk.said[axis]
+            rated.windows, rated.estimates = talk.windows, talk.estimates[axis]
             talk.ratings.append(rated)
             summary.ratings.append(rated)
     summary.ratings.sort(key=lambda rated: rated.start_s)

@@ -82,7 +82,7 @@ def _estimates(found: Findings) -> Rows:
             yield (
                 *(name, summary.path.name, *about, round(r.start_s, 6), round(r.end_s, 6)),
                 *(r.counts, r.axis, r.stars, r.windows),
-                *(r.said[s][0] if s in r.said else None for s in (*_FIRST_SOURCES, BODY)),
+                *(r.estimates[s][0] if s in r.estimates else None for s in (*_FIRST_SOURCES, BODY)),
                 r.protocol,
             )
 

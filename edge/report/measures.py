@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 from edge.modalities.table import MODALITIES
-from edge.report.person import Person
+from edge.report.attempts import Person
 from edge.report.talks import Episode, keyed, stars_in
 from edge.wire.requests import Questionnaire
 

@@ -11,12 +11,11 @@ from edge.common.axes import STATES
 from edge.common.pages import rendered
 from edge.modalities.table import MODALITIES
 from edge.report import cautions, csv_tables, paired
-from edge.report.attempts import StepAttempt
+from edge.report.attempts import Person, StepAttempt
 from edge.report.condition_plot import panels
 from edge.report.findings import Findings
 from edge.report.hops import USABLE
 from edge.report.measures import Family
-from edge.report.person import Person
 from edge.report.timeline_plot import timeline
 
 _NOTHING = "–"

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from edge.common.errors import InputError
 from edge.common.progress import progress
+from edge.report.attempts import Person
 from edge.report.counting import decide_what_counts
-from edge.report.person import Person
 from edge.report.summary import SessionSummary, summarise
 from edge.sessions.layout import SUFFIX
 

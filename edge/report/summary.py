@@ -19,8 +19,8 @@ from edge.readers.survey import Survey
 from edge.report.hops import WORDS, Hops, known_mean, share_at
 from edge.report.talks import (
     Answers,
+    Estimates,
     Rated,
-    Said,
     Span,
     Stretch,
     TopicAttempt,
@@ -167,18 +167,20 @@ def _measure(
         for signal, rows in hops.features.items():
             talk.usable_windows[signal] = int(np.isfinite(rows[inside, 0]).sum())
             talk.features[signal] = known_mean(rows[inside])
-        talk.said = {axis: _said(hops, turns, axis, talk) for axis in AXES}
+        talk.estimates = {axis: _estimates(hops, turns, axis, talk) for axis in AXES}
     for rated in ratings:
         inside = hops.within(rated.start_s, rated.end_s)
         rated.windows = inside.stop - inside.start
-        rated.said = _said(hops, turns, rated.axis, rated)
+        rated.estimates = _estimates(hops, turns, rated.axis, rated)
 
 
-def _said(hops: Hops, turns: list[Turn], axis: Axis, span: TopicAttempt | Rated) -> Said:
+def _estimates(hops: Hops, turns: list[Turn], axis: Axis, span: TopicAttempt | Rated) -> Estimates:
     inside = hops.within(span.start_s, span.end_s)
-    said = {source: p_high[inside] for (its, source), p_high in hops.p_high.items() if its == axis}
+    estimates = {
+        source: p_high[inside] for (its, source), p_high in hops.p_high.items() if its == axis
+    }
     # Their vote in the windows would linger into the next topic, and can miss a turn.
-    said[WORDS] = np.array(
+    estimates[WORDS] = np.array(
         [
             share_at(turn.response, f"why.words.{axis}.p_high")
             for turn in turns
@@ -187,6 +189,6 @@ def _said(hops: Hops, turns: list[Turn], axis: Axis, span: TopicAttempt | Rated)
     )
     return {
         source: (float(known.mean()), len(known) / len(p_high))
-        for source, p_high in said.items()
+        for source, p_high in estimates.items()
         if len(known := p_high[np.isfinite(p_high)])
     }

@@ -14,7 +14,7 @@ from edge.wire import requests
 from firmware_bridge.stream import Floats, Signal
 
 Status = Literal["counted", "repeated", "skipped", "unfinished", "calibration"]
-Said = dict[str, tuple[float, float]]
+Estimates = dict[str, tuple[float, float]]
 """By source: the mean probability of high, and the share of windows or turns with one."""
 Span = tuple[float, float]
 
@@ -36,7 +36,7 @@ class Rated:
     talk: "TopicAttempt | None"
     counts: bool = True
     windows: int = 0
-    said: Said = field(default_factory=dict)
+    estimates: Estimates = field(default_factory=dict)
     protocol: str | None = None
 
 
@@ -75,7 +75,7 @@ class TopicAttempt:
     usable_windows: dict[Signal, int] = field(default_factory=dict)
     features: dict[Signal, Floats] = field(default_factory=dict)
     """The mean over the usable windows."""
-    said: dict[Axis, Said] = field(default_factory=dict)
+    estimates: dict[Axis, Estimates] = field(default_factory=dict)
 
     @property
     def about(self) -> tuple[str | None, str, str]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from edge.common.axes import AXES, Axis, Feeling, Level, State
+from edge.report.attempts import Person
 from edge.report.measures import episodes
 from edge.report.paired import Comparison, compare, correct
-from edge.report.person import Person
 from edge.report.talks import Episode
 from edge.wire.requests import HIGH_ABOVE
 

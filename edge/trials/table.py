@@ -40,14 +40,16 @@ def read_table(path: Path) -> list[Trial]:
     is_decimal = decimal_marks((cells[n] for cells in named for n in _NUMERIC), table.separator)
 
     trials: dict[tuple[str, float, float, str], Trial] = {}
-    said = _Said()
+    file_options = _FileOptions()
     for row, cells in zip(rows, named, strict=True):
         parsed = _Row(path, table.place(row.line), cells, is_decimal)
         trial = parsed.trial()
-        said.add(trial.recordings[0], parsed)
+        file_options.add(trial.recordings[0], parsed)
         same = (trial.person, trial.start_s, trial.end_s, trial.task)
         trials[same] = _merged(trials[same], trial) if same in trials else trial
-    return [replace(trial, source=said.source(trial.recordings)) for trial in trials.values()]
+    return [
+        replace(trial, source=file_options.source(trial.recordings)) for trial in trials.values()
+    ]
 
 
 def _refuse_shifted(
@@ -165,7 +167,7 @@ class _Row:
         return InputError(f"{self.place}: {name} {shown(self.cells[name])} {fault}")
 
 
-class _Said:
+class _FileOptions:
     """How each file is read. Said on one row, it holds for all that name the file."""
 
     def __init__(self) -> None:
@@ -182,9 +184,11 @@ class _Said:
                 )
 
     def source(self, paths: tuple[Path, ...]) -> TrialSource:
-        said = [self._options[path] for path in paths]
-        options = tuple(Options(own.get("channels"), own.get("columns")) for own in said)
-        return TrialSource(paths, options, len(paths) > 1 and any(own.get("align") for own in said))
+        given = [self._options[path] for path in paths]
+        options = tuple(Options(own.get("channels"), own.get("columns")) for own in given)
+        return TrialSource(
+            paths, options, len(paths) > 1 and any(own.get("align") for own in given)
+        )
 
 
 def _merged(first: Trial, other: Trial) -> Trial:

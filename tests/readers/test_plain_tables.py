@@ -64,6 +64,13 @@ def test_skipped_times_and_empty_cells_are_lost_samples(read):
     assert np.flatnonzero(np.isnan(values)).tolist() == [7, *range(50, 60)]
 
 
+def test_an_early_lost_sample_beside_a_unix_time_is_not_the_start_of_an_e4_file(read):
+    eda = ["" if n == 7 else 2 for n in range(200)]
+    values = samples(*read({"time": 1.7e9 + TIMES_S, "eda": eda}))["eda"]
+
+    assert np.flatnonzero(np.isnan(values)).tolist() == [7]
+
+
 def test_signal_that_fills_fewer_rows_has_its_own_rate(read):
     eda = [2 if n % 32 == 16 else "" for n in range(200)]
     path, _ = read({"time": TIMES_S, "ppg": TWOS, "eda": eda, "Cz": [""] * 200})

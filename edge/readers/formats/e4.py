@@ -19,8 +19,8 @@ from edge.readers.recording import (
     listed,
 )
 from edge.readers.source import Source
-from edge.readers.text.cells import clock_s, key, number, shown
-from edge.readers.text.columns import Column, Numbers
+from edge.readers.text.cells import EITHER_MARK, clock_s, key, number, shown
+from edge.readers.text.columns import SAMPLE_ROWS, Column, Numbers
 from edge.readers.text.empty_rows import EmptyRows
 from edge.readers.text.table import Table, find_table
 from firmware_bridge.stream import Floats, Signal, Stream, Track
@@ -30,14 +30,16 @@ FORMAT = "Empatica E4"
 _SIGNAL_OF: dict[str, Signal] = {"bvp": "ppg", "eda": "eda"}
 _MEMBER = re.compile(r"(?:.*_)?(bvp|eda|tags)_csv(?:_gz)?")
 _BVP_HZ, _EDA_HZ = 64.0, 4.0
-_EITHER_MARK = {".": True, ",": True}
 
 
 def read_e4(source: Source, _: Options) -> Recording | None:
     files = source.inside()
     if files is None:
         table = find_table(source, _is_start)
-        return _join(source, [_read_file(table)], []) if table else None
+        # A plain table's row that lost its value is a lone time too, but those around it are not.
+        if not table or any(len(row.cells) > 1 for row in table.top(SAMPLE_ROWS)):
+            return None
+        return _join(source, [_read_file(table)], [])
 
     parts = []
     for name in _SIGNAL_OF:
@@ -90,7 +92,7 @@ def _read_file(table: Table) -> tuple[Track, tuple[str, ...]]:
         raise InputError(f"{table.source} ends after its start time. Export it again.")
     line, (cell,) = top[0].line, table.padded(top[0])
     try:
-        rate_hz = checked_rate(number(cell, _EITHER_MARK), table.place(line))
+        rate_hz = checked_rate(number(cell, EITHER_MARK), table.place(line))
     except ValueError as error:
         raise InputError(f"{table.place(line)}: the rate {shown(cell)} {error}") from error
     numbers, columns = Numbers(table.below(line)), [Column(0, "the value")]
@@ -132,7 +134,7 @@ def _is_start(cells: list[str]) -> bool:
 
 def _start_s(cell: str) -> float:
     with suppress(ValueError):
-        return number(cell, _EITHER_MARK)
+        return number(cell, EITHER_MARK)
     with suppress(ValueError):
         return clock_s(cell) if ":" in cell else 0.0
     return 0.0

@@ -9,6 +9,7 @@ import numpy as np
 from edge.common.errors import InputError
 from edge.readers.arrival import (
     COUNTER_WRAP,
+    RATE_TOLERANCE,
     arrival_rate_hz,
     blocks,
     placed_on_arrival,
@@ -27,7 +28,6 @@ CYTON_RATE_HZ = {8: 250.0, 16: 125.0}
 """Over the radio dongle, by the count of channels."""
 
 _DAISY_CHANNELS = 16
-_RATE_TOLERANCE = 0.2
 _RAIL_TOLERANCE = 1e-4
 
 
@@ -123,10 +123,10 @@ class _Rows:
         """With the WiFi shield, a Cyton runs at its usual rate times a power of two."""
         usual_hz = CYTON_RATE_HZ[n_channels]
         seen_hz = arrival_rate_hz(times_s, n_rows)
-        if seen_hz is None or not seen_hz > usual_hz * (1 + _RATE_TOLERANCE):
+        if seen_hz is None or not seen_hz > usual_hz * (1 + RATE_TOLERANCE):
             return usual_hz
         rate_hz = usual_hz * 2.0 ** round(math.log2(seen_hz / usual_hz))
-        if abs(seen_hz / rate_hz - 1) > _RATE_TOLERANCE:
+        if abs(seen_hz / rate_hz - 1) > RATE_TOLERANCE:
             raise InputError(
                 f"{self._numbers.table.source} has about {seen_hz:.0f} rows a second, which is "
                 "not a Cyton's rate. Read it as a plain table, with --columns."

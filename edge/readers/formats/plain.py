@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edge.common.errors import InputError
-from edge.readers.arrival import arrival_rate_hz, blocks, placed_on_arrival
+from edge.readers.arrival import RATE_TOLERANCE, arrival_rate_hz, blocks, placed_on_arrival
 from edge.readers.formats.plain_columns import Field, find_fields
 from edge.readers.options import Options, signal_of
 from edge.readers.placing import Placed, filled, jump_error, markers_at, placed_in_order
@@ -21,7 +21,6 @@ from firmware_bridge.stream import Signal, Stream, Track
 
 FORMAT = "plain table"
 
-_RATE_TOLERANCE = 0.2
 _SAME_RATE = 0.01
 # Steps of half a unit or more are as likely to be milliseconds as seconds.
 _LEAST_DOUBTFUL_STEP = 0.5
@@ -162,7 +161,7 @@ def _at_rate(
 
         times_s = next(blocks(rows())).values[:, 0]
         seen_hz = arrival_rate_hz(times_s, np.arange(len(times_s), dtype=np.float64)) or rate_hz
-        tolerance = _RATE_TOLERANCE
+        tolerance = RATE_TOLERANCE
         grid = _Grid(rate_hz, lambda: placed_on_arrival(rows(), table, rate_hz), notes=empty.notes)
     if abs(seen_hz / rate_hz - 1) > tolerance:
         raise InputError(

@@ -9,6 +9,7 @@ from datetime import datetime
 
 MAX_MAGNITUDE = 1e18
 DAY_S = 86_400.0
+EITHER_MARK = {".": True, ",": True}
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
@@ -79,7 +80,7 @@ def measurement(cell: str, is_decimal: Mapping[str, bool]) -> float:
 def loose_number(cell: str) -> float:
     """For telling what a column holds: a lone point or comma is a decimal mark; text is NaN."""
     with suppress(ValueError):
-        return number(cell, {".": True, ",": True})
+        return number(cell, EITHER_MARK)
     return math.nan
 
 
