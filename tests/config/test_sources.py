@@ -1,11 +1,15 @@
 """A source from outside the tree, found by its entry point."""
 
 import json
+import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
+from edge.cli.main import main
 from tests.conftest import ROOT
 from tests.live import environment
 
@@ -85,3 +89,24 @@ def test_loading_the_config_loads_no_driver_emulator_or_kernel(load):
     assert "firmware_bridge.sources.shimmer" in loaded
     heavy = {"serial", "numba", "brainflow", "firmware_bridge.reader", "firmware_bridge.emulation"}
     assert not heavy & set(loaded)
+
+
+def test_a_session_from_a_source_that_is_not_installed_still_replays(tmp_path, capsys):
+    def estimates():
+        assert main(["replay", "--json", str(path)]) == 0
+        return [line for line in capsys.readouterr().out.splitlines() if '"end_s"' in line]
+
+    path = shutil.copy(ROOT / "tests/formats/session-v2.sqlite", tmp_path)
+    before = estimates()
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute(
+            "UPDATE meta SET value = json_set(value, '$.toy', json(?)) WHERE key = 'config'",
+            ['{"port": "a"}'],
+        )
+        renamed = db.execute(
+            "UPDATE events SET data = json_set(CAST(data AS TEXT), '$.device', 'toy') "
+            "WHERE kind = 'device'"
+        )
+        assert renamed.rowcount
+
+    assert len(estimates()) == len(before) > 0
