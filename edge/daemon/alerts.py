@@ -35,7 +35,9 @@ class StandingAlerts:
 
     @property
     def message(self) -> Message:
-        urgent_first = sorted(self.standing[::-1], key=lambda alert: alert["kind"] == "stop")
+        urgent_first = sorted(
+            self.standing, key=lambda its: (its["kind"] == "stop", -its["raised_at"])
+        )
         return Message("alerts", Alerts(standing=urgent_first[:MOST_SHOWN]))
 
     def hear(self, message: Message, session_id: str, pseudonym: str | None) -> bool:

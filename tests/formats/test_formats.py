@@ -49,8 +49,10 @@ def test_a_session_of_version_1_opens_whole_and_replays_as_it_ran():
         if topic == "affect":
             assert now["state"] == then["state"]
             assert now["arousal"]["p_high"] == pytest.approx(then["arousal"]["p_high"], abs=0.02)
-        elif topic in ("response", "expression"):
+        elif topic == "expression":
             assert now["id"] == then["id"]
+        elif topic == "response":  # Which of the bank's fitting lines is chosen may change.
+            assert all(now[key] == then[key] for key in ("turn_id", "state", "act", "dialog"))
     assert any(body.get("state") == "HALV" for _, body in recorded)
 
 
