@@ -2,7 +2,8 @@
 
 Sampling can fold any frequency onto a heart's, so the rate proves nothing. But no two heartbeats
 are the same, and each rises and falls differently. Interference is steady, or varies only as much
-as the noise that lies over the whole spectrum, and most of it has the same shape run backwards.
+as the hiss or the wander that lies over the whole spectrum, and most of it has the same shape run
+backwards.
 """
 
 import cmath
@@ -30,6 +31,17 @@ _CLEAR_OF_NOISE = 10.0
 _LEAST_OVER_LINES = 0.2
 _LEAST_OVER_NOISE = 0.16
 _BLURRED_SHAPE = 0.003  # Movement can average a real beat's shape away.
+_LEAST_CHANGE = 0.125
+_LEAST_BETWEEN_OVER_NOISE = 2.0
+
+_CYCLE_PLACES = np.arange(32) / 32
+_BEATS_IN_CYCLE = (2, 3)  # A wave with several humps is taken for as many beats.
+_LEAST_CYCLES = 3
+_WANDER_EDGES_HZ = (0.7, 3.0, 6.0, 10.0, 16.0, 25.0, 50.0)
+_NARROWEST_BAND_HZ = 4.0
+_LEAST_HUMP = 1.7  # Wander alone gives about 1.4.
+_HUM_HARMONICS = np.arange(2, 6)
+_SAME_RATE_HZ = 0.3
 
 _taper = lru_cache(maxsize=8)(np.hanning)
 
@@ -105,12 +117,48 @@ def _scatter(values: NDArray[np.complex128], places: Floats) -> float:
     return quantile(distances, 0.5)
 
 
+def _change(y: Floats, beats: Floats, span: int) -> float:
+    """How far a cycle of `span` beats typically is from the mean of its neighbours, for its size.
+
+    Each is stretched to one length first: folding magnifies the drift of a hum's frequency until
+    it passes for a heart's variation, but leaves its shape alone.
+    """
+    if len(beats) < 3 * span + _LEAST_CYCLES:
+        return math.inf
+    places = beats[:-span, np.newaxis] + np.outer(beats[span:] - beats[:-span], _CYCLE_PLACES)
+    cycles = np.interp(places, np.arange(len(y)), y)
+    cycles -= cycles.mean(axis=1, keepdims=True)
+    before, cycle, after = cycles[: -2 * span], cycles[span:-span], cycles[2 * span :]
+    bends = np.linalg.norm(before - 2 * cycle + after, axis=1)
+    return quantile(bends / np.linalg.norm(cycle, axis=1), 0.5)
+
+
+def _is_wander(logs: Floats, hz: Floats, rate_hz: float) -> bool:
+    """Whether all that lies between a log spectrum's lines is a random walk of the level.
+
+    The steps of such a walk have a flat spectrum. A heart's variation makes a hump in it.
+    """
+    steps = logs + np.log(np.sin(np.pi * hz / rate_hz))
+    edges = hz.searchsorted([e for e in _WANDER_EDGES_HZ if e < hz[-1] - _NARROWEST_BAND_HZ])
+    levels = [band.mean() for band in np.split(steps, edges)[1:]]
+    return bool(np.ptp(levels) < math.log(_LEAST_HUMP))
+
+
+def _folds_onto(hum_hz: float, heart_hz: float, rate_hz: float) -> bool:
+    """Whether sampling puts one of a hum's harmonics at the heart's rate."""
+    harmonics_hz = _HUM_HARMONICS * hum_hz
+    folded_hz = np.abs(harmonics_hz - rate_hz * np.round(harmonics_hz / rate_hz))
+    return bool(np.abs(folded_hz - heart_hz).min() < _SAME_RATE_HZ)
+
+
 def is_interference(x: Floats, beats: Floats, is_clean: Mask, rate_hz: float) -> bool:
     """Whether the beats that were found in the raw window `x` lack the marks of a heart."""
     # A band of its own, so that every recipe is judged alike.
     y = zero_phase(design(rate_hz, high_pass_hz=0.8, low_pass_hz=7.0), x)
     variation, first, second, lopsided = _cycles(y, beats, is_clean, rate_hz)
     if variation < _LEAST_VARIATION_S:
+        return True
+    if any(_change(y, beats, span) < _LEAST_CHANGE for span in _BEATS_IN_CYCLE):
         return True
 
     spectrum = np.abs(np.fft.rfft((x - x.mean()) * _taper(len(x)))) + 1e-300
@@ -121,8 +169,14 @@ def is_interference(x: Floats, beats: Floats, is_clean: Mask, rate_hz: float) ->
     between = math.exp(logs[low:high].mean())
     flatness = between / math.sqrt(inside @ inside / len(inside))
 
-    is_clear = between > _CLEAR_OF_NOISE * math.exp(logs[above:far].mean())
-    least_flatness = _LEAST_FLATNESS if is_clear else _LEAST_FLATNESS_IN_NOISE
+    hz, loudest = np.arange(len(spectrum)) / length_s, above + spectrum[above:].argmax()
+    heart_hz = rate_hz / quantile(np.diff(beats)[is_clean], 0.5)
+    if spectrum[loudest] > inside.max() and _folds_onto(hz[loudest], heart_hz, rate_hz):
+        return True
+    over_noise = between / math.exp(logs[above:far].mean())
+    if over_noise < _LEAST_BETWEEN_OVER_NOISE or _is_wander(logs, hz, rate_hz):
+        return True
+    least_flatness = _LEAST_FLATNESS if over_noise > _CLEAR_OF_NOISE else _LEAST_FLATNESS_IN_NOISE
     if flatness < least_flatness * min(1, math.sqrt(20 / length_s)):  # Longer, and lines are finer.
         return True
     # The harmonics of sharp edges fold all over the spectrum. Hum on a pulse is a few lines only.
