@@ -73,16 +73,8 @@ def _dead_columns(x: Floats, slice_rows: int, low: float, high: float) -> NDArra
     slices = n // slice_rows
     verdict = np.zeros(columns, np.int64)
     dead_slices = np.zeros(columns, np.int64)
-    samples = x.reshape(-1)
     for k in range(slices):
         start, stop = n - (k + 1) * slice_rows, n - k * slice_rows
-        # Usually all the columns together have too few suspect samples to condemn even one.
-        now, before = samples[(start + 1) * columns : stop * columns], samples[start * columns :]
-        suspect = 0
-        for i in range(now.size):
-            suspect += (now[i] <= low) | (now[i] >= high) | (now[i] == before[i])
-        if suspect <= slice_rows / 2 - 1:
-            continue
         for c in range(columns):
             railed = changes = 0
             for i in range(start + 1, stop):

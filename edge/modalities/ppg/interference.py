@@ -8,7 +8,6 @@ backwards.
 
 import cmath
 import math
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,8 +41,6 @@ _NARROWEST_BAND_HZ = 4.0
 _LEAST_HUMP = 1.7  # Wander alone gives about 1.4.
 _HUM_HARMONICS = np.arange(2, 6)
 _SAME_RATE_HZ = 0.3
-
-_taper = lru_cache(maxsize=8)(np.hanning)
 
 
 @kernel
@@ -161,7 +158,7 @@ def is_interference(x: Floats, beats: Floats, is_clean: Mask, rate_hz: float) ->
     if any(_change(y, beats, span) < _LEAST_CHANGE for span in _BEATS_IN_CYCLE):
         return True
 
-    spectrum = np.abs(np.fft.rfft((x - x.mean()) * _taper(len(x)))) + 1e-300
+    spectrum = np.abs(np.fft.rfft((x - x.mean()) * np.hanning(len(x)))) + 1e-300
     length_s = len(x) / rate_hz
     low, high, above, far = (round(hz * length_s) for hz in (*_PULSE_HZ, *_NO_PULSE_HZ))
     # Geometric means pass over a spectrum's lines, and measure what lies between them.
