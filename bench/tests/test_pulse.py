@@ -2,7 +2,7 @@ import pytest
 
 from bench import pulse
 from edge.affect.recipe import RECIPES
-from tests.modalities.interference import SHAPES
+from tests.modalities.interference import RATES, SHAPES
 
 
 def test_shimmer_pulse_agrees_with_a_chest_strap(data):
@@ -18,12 +18,7 @@ def test_noise_is_not_a_pulse(kind):
     assert pulse.refused_share(kind, RECIPES["default"]) >= 0.99
 
 
-@pytest.mark.parametrize("rates", ["usual", "any"])
+@pytest.mark.parametrize("rates", RATES)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_interference_that_drifts_or_is_noisy_is_no_pulse(shape, rates):
     assert pulse.passed_share(shape, rates, RECIPES["default"]) <= 0.01
-
-
-@pytest.mark.parametrize("shape", ["sine", "clipped", "square"])
-def test_nor_is_such_hum_at_rates_that_fold_it_onto_a_hearts(shape):
-    assert pulse.passed_share(shape, "folding", RECIPES["default"]) <= 0.01

@@ -52,28 +52,18 @@ def _butterworth(cycles: float, damping: float, *, high: bool) -> tuple[float, .
 
 
 @kernel
-def _run(sections: Floats, x: Floats, level: float) -> None:
-    """Filter in place, as if the signal had always stood at `level` before."""
-    for s in range(len(sections)):
-        b0, b1, b2, a1, a2 = sections[s]
-        x1 = x2 = level
-        y1 = y2 = level = level * (b0 + b1 + b2) / (1 + a1 + a2)
-        for i in range(x.size):
-            y = b0 * x[i] + b1 * x1 + b2 * x2 - a2 * y2 - a1 * y1
-            x1, x2, y1, y2 = x[i], x1, y, y1
-            x[i] = y
-
-
-@kernel
-def _run_columns(sections: Floats, x: Floats) -> None:
-    for c in range(x.shape[1]):
-        _run(sections, x[:, c], 0.0)
-
-
-@kernel
 def _run_both_ways(sections: Floats, x: Floats) -> None:
+    """In place, and from each end as if the signal had always stood at its value there."""
     for step in (1, -1):
-        _run(sections, x[::step], x[::step][0])
+        run = x[::step]
+        for s in range(len(sections)):
+            b0, b1, b2, a1, a2 = sections[s]
+            x1 = x2 = run[0]
+            y1 = y2 = run[0] * (b0 + b1 + b2) / (1 + a1 + a2)
+            for i in range(run.size):
+                y = b0 * run[i] + b1 * x1 + b2 * x2 - a2 * y2 - a1 * y1
+                x1, x2, y1, y2 = run[i], x1, y, y1
+                run[i] = y
 
 
 @np.errstate(all="ignore")
@@ -83,6 +73,20 @@ def zero_phase(sections: Floats, x: Floats) -> Floats:
     padded = np.concatenate((2 * x[0] - x[pad:0:-1], x, 2 * x[-1] - x[-2 : -pad - 2 : -1]))
     _run_both_ways(sections, padded)
     return padded[pad : pad + len(x)]
+
+
+@kernel
+def _run_columns(sections: Floats, x: Floats) -> None:
+    """In place and from rest, in transposed direct form II."""
+    n, columns = x.shape
+    for s in range(len(sections)):
+        b0, b1, b2, a1, a2 = sections[s]
+        z1, z2 = np.zeros(columns), np.zeros(columns)
+        for i in range(n):
+            for c in range(columns):
+                y = b0 * x[i, c] + z1[c]
+                z1[c], z2[c] = b1 * x[i, c] + z2[c] - a1 * y, b2 * x[i, c] - a2 * y
+                x[i, c] = y
 
 
 @np.errstate(all="ignore")

@@ -41,3 +41,12 @@ def mean_and_variance(values: Floats, ddof: int) -> tuple[float, float]:
     for value in values:
         squares += (value - mean) ** 2
     return mean, squares / (values.size - ddof)
+
+
+@kernel
+def dot(one: Floats, other: Floats) -> float:
+    """Numba's np.dot needs SciPy."""
+    total = 0.0
+    for i in range(one.size):
+        total += one[i] * other[i]
+    return total

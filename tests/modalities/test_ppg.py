@@ -94,6 +94,12 @@ def test_steady_hum_and_flicker_are_no_pulse_even_folded_onto_a_hearts_rate(shap
     assert len(passed) <= len(cases) / 100, passed
 
 
+def test_a_lopsided_hum_on_a_wandering_level_is_no_pulse():
+    steps = np.random.default_rng(0).normal(size=(20, 1024))
+    windows = hum("harmonics", 50, 51.2) + 30 * steps.cumsum(axis=1)
+    assert all(read_window("ppg", x, 51.2).fault for x in windows)
+
+
 @pytest.mark.parametrize("profile", ["default", "paper"])
 def test_hum_has_no_vote_in_either_profile(profile):
     track = track_of(Stream("ppg", 128.0, ("ppg",)), 1500 + hum("sine", 50, 128, 60)[:, None])

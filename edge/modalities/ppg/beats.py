@@ -17,6 +17,7 @@ _LONGEST_BEAT_S = 1.6  # 38 bpm.
 _DICROTIC_S = 0.5
 _DICROTIC_SHARE = 0.65
 _WEAKEST_SHARE = 0.45
+SHAPE_POINTS = 32
 
 
 @kernel
@@ -25,6 +26,18 @@ def slope_of(y: Floats) -> Floats:
     for i in range(1, y.size - 1):
         slope[i] = y[i + 1] - y[i - 1]
     return slope
+
+
+@kernel
+def shape_of(y: Floats, start: float, stop: float) -> Floats:
+    """The wave at evenly spaced points from `start` to `stop`, less their mean."""
+    shape = np.empty(SHAPE_POINTS)
+    for k in range(SHAPE_POINTS):
+        place = min(max(start + (stop - start) * k / (SHAPE_POINTS - 1), 1.0), y.size - 2.0)
+        at = int(place)
+        shape[k] = y[at] + (place - at) * (y[at + 1] - y[at])
+    centred: Floats = shape - shape.mean()
+    return centred
 
 
 @kernel

@@ -8,9 +8,9 @@ from edge.dsp.filters import design, zero_phase
 from edge.dsp.integrity import Mask, dead_channels
 from edge.dsp.jit import kernel
 from edge.dsp.reading import Fault, Reading
-from edge.dsp.stats import quantile
+from edge.dsp.stats import dot, mean_and_variance, quantile
 from edge.modalities.ppg import hrv
-from edge.modalities.ppg.beats import DETECTORS, Detector, slope_of
+from edge.modalities.ppg.beats import DETECTORS, SHAPE_POINTS, Detector, shape_of, slope_of
 from edge.modalities.ppg.interference import is_interference
 from firmware_bridge.stream import Floats, Stream
 
@@ -19,8 +19,8 @@ FEATURES = (*PAPER_FEATURES, "pulse_amplitude")
 RAIL_MARGIN = 0.002
 """A pulse may rightly come close to its converter's limits."""
 
-# A beat's shape is its slope at these places around it, measured in periods.
-_SHAPE_PLACES = np.linspace(-0.3, 0.5, 32)
+# A beat's shape is its slope over this stretch around it, measured in periods.
+_SHAPE_FROM, _SHAPE_TO = -0.3, 0.5
 _GOOD_LIKENESS, _POOR_LIKENESS = 0.8, 0.6
 _LEAST_GOOD = 4
 _EDGE_S = 0.1  # The filter bends the wave at the window's ends.
@@ -32,18 +32,19 @@ _LEAST_COVER = 0.5
 _MOTION_COVER = 0.25
 
 
+@kernel
 def _likeness(y: Floats, beats: Floats, period: float) -> Floats:
     """Each beat's correlation with the window's median beat."""
-    places = np.clip(beats[:, np.newaxis] + period * _SHAPE_PLACES, 1, y.size - 2)
-    shapes = _standardised(np.interp(places, np.arange(y.size), slope_of(y)))
-    likeness: Floats = (shapes * _standardised(np.median(shapes, axis=0))).sum(axis=1)
-    return likeness
-
-
-def _standardised(shapes: Floats) -> Floats:
-    centred = shapes - shapes.mean(axis=-1, keepdims=True)
-    scaled: Floats = centred / np.sqrt((centred**2).sum(axis=-1, keepdims=True) + 1e-300)
-    return scaled
+    slope, shapes = slope_of(y), np.empty((SHAPE_POINTS, beats.size))
+    for b, beat in enumerate(beats):
+        shape = shape_of(slope, beat + _SHAPE_FROM * period, beat + _SHAPE_TO * period)
+        size = math.sqrt(dot(shape, shape) + 1e-300)
+        for k in range(SHAPE_POINTS):
+            shapes[k, b] = shape[k] / size
+    median = np.array([quantile(shapes[k], 0.5) for k in range(SHAPE_POINTS)])
+    # Each shape has a mean of 0, so the median's own mean adds nothing to a product.
+    size = math.sqrt(SHAPE_POINTS * mean_and_variance(median, 0)[1] + 1e-300)
+    return np.array([dot(shapes[:, b], median) / size for b in range(beats.size)])
 
 
 def _clean_intervals(intervals_ms: Floats, likeness: Floats, enough_ms: float) -> Mask:

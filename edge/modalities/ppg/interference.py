@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from edge.dsp.filters import design, zero_phase
 from edge.dsp.integrity import Mask
 from edge.dsp.jit import kernel
-from edge.dsp.stats import mean_and_variance, quantile
+from edge.dsp.stats import dot, mean_and_variance, quantile
+from edge.modalities.ppg.beats import shape_of
 from firmware_bridge.stream import Floats
 
 _PULSE_HZ = (0.7, 5.0)
@@ -33,7 +34,6 @@ _BLURRED_SHAPE = 0.003  # Movement can average a real beat's shape away.
 _LEAST_CHANGE = 0.125
 _LEAST_BETWEEN_OVER_NOISE = 2.0
 
-_CYCLE_PLACES = np.arange(32) / 32
 _BEATS_IN_CYCLE = (2, 3)  # A wave with several humps is taken for as many beats.
 _LEAST_CYCLES = 3
 _WANDER_EDGES_HZ = (0.7, 3.0, 6.0, 10.0, 16.0, 25.0, 50.0)
@@ -114,20 +114,22 @@ def _scatter(values: NDArray[np.complex128], places: Floats) -> float:
     return quantile(distances, 0.5)
 
 
+@kernel
 def _change(y: Floats, beats: Floats, span: int) -> float:
     """How far a cycle of `span` beats typically is from the mean of its neighbours, for its size.
 
     Each is stretched to one length first: folding magnifies the drift of a hum's frequency until
     it passes for a heart's variation, but leaves its shape alone.
     """
-    if len(beats) < 3 * span + _LEAST_CYCLES:
+    if beats.size < 3 * span + _LEAST_CYCLES:
         return math.inf
-    places = beats[:-span, np.newaxis] + np.outer(beats[span:] - beats[:-span], _CYCLE_PLACES)
-    cycles = np.interp(places, np.arange(len(y)), y)
-    cycles -= cycles.mean(axis=1, keepdims=True)
-    before, cycle, after = cycles[: -2 * span], cycles[span:-span], cycles[2 * span :]
-    bends = np.linalg.norm(before - 2 * cycle + after, axis=1)
-    return quantile(bends / np.linalg.norm(cycle, axis=1), 0.5)
+    changes = np.empty(beats.size - 3 * span)
+    for i in range(changes.size):
+        a, b, c, d = beats[i], beats[i + span], beats[i + 2 * span], beats[i + 3 * span]
+        cycle = shape_of(y, b, c)
+        bend = shape_of(y, a, b) - 2 * cycle + shape_of(y, c, d)
+        changes[i] = math.sqrt(dot(bend, bend) / dot(cycle, cycle))
+    return quantile(changes, 0.5)
 
 
 def _is_wander(logs: Floats, hz: Floats, rate_hz: float) -> bool:
@@ -137,7 +139,7 @@ def _is_wander(logs: Floats, hz: Floats, rate_hz: float) -> bool:
     """
     steps = logs + np.log(np.sin(np.pi * hz / rate_hz))
     edges = hz.searchsorted([e for e in _WANDER_EDGES_HZ if e < hz[-1] - _NARROWEST_BAND_HZ])
-    levels = [band.mean() for band in np.split(steps, edges)[1:]]
+    levels = np.add.reduceat(steps, edges) / np.diff(edges, append=len(steps))
     return bool(np.ptp(levels) < math.log(_LEAST_HUMP))
 
 
@@ -153,9 +155,8 @@ def is_interference(x: Floats, beats: Floats, is_clean: Mask, rate_hz: float) ->
     # A band of its own, so that every recipe is judged alike.
     y = zero_phase(design(rate_hz, high_pass_hz=0.8, low_pass_hz=7.0), x)
     variation, first, second, lopsided = _cycles(y, beats, is_clean, rate_hz)
-    if variation < _LEAST_VARIATION_S:
-        return True
-    if any(_change(y, beats, span) < _LEAST_CHANGE for span in _BEATS_IN_CYCLE):
+    change = min(_change(y, beats, span) for span in _BEATS_IN_CYCLE)
+    if variation < _LEAST_VARIATION_S or change < _LEAST_CHANGE:
         return True
 
     spectrum = np.abs(np.fft.rfft((x - x.mean()) * np.hanning(len(x)))) + 1e-300
