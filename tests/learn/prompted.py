@@ -28,7 +28,10 @@ def prompted(seed, *, follows):
         at(20 + (n + 1) * PROMPT_S, "rating", since_s=PROMPT_S, **stars(state))
         for n, state in enumerate(order[:12])
     ]
-    engine, events = engine_with("starter"), play(tracks, [*ratings, at(END_S, "calibrate", id=1)])
+    engine, events = (
+        engine_with("starter"),
+        play(tracks, [*ratings, at(END_S, "calibrate", id=1, save=True)]),
+    )
     outputs = (output for event in events for output in engine.feed(event))
     return engine, next(output for output in outputs if isinstance(output, FitPersonal)), events
 
