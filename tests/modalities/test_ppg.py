@@ -100,6 +100,16 @@ def test_a_lopsided_hum_on_a_wandering_level_is_no_pulse():
     assert all(read_window("ppg", x, 51.2).fault for x in windows)
 
 
+def test_a_heart_in_step_with_the_breath_is_a_pulse():
+    beats_s = np.tile([0.96, 1.0, 1.04], 7).cumsum() - 0.5
+    time_s = np.arange(20 * 128) / 128
+    since_s = time_s[:, None] - beats_s - np.random.default_rng(0).normal(0, 0.003, 21)
+    wave = np.exp(-((since_s / 0.09) ** 2)) + 0.4 * np.exp(-(((since_s - 0.32) / 0.1) ** 2))
+    reading = read_window("ppg", 1200 + 600 * wave.sum(axis=1), 128)
+    assert reading.fault is None
+    assert named(reading)["HRV_MeanNN"] == pytest.approx(1000, abs=5)
+
+
 @pytest.mark.parametrize("profile", ["default", "paper"])
 def test_hum_has_no_vote_in_either_profile(profile):
     track = track_of(Stream("ppg", 128.0, ("ppg",)), 1500 + hum("sine", 50, 128, 60)[:, None])

@@ -31,10 +31,10 @@ _CLEAR_OF_NOISE = 10.0
 _LEAST_OVER_LINES = 0.2
 _LEAST_OVER_NOISE = 0.16
 _BLURRED_SHAPE = 0.003  # Movement can average a real beat's shape away.
-_LEAST_CHANGE = 0.125
 _LEAST_BETWEEN_OVER_NOISE = 2.0
 
-_BEATS_IN_CYCLE = (2, 3)  # A wave with several humps is taken for as many beats.
+_LEAST_CHANGE = 0.1  # A pulse has shown 0.17 and more.
+_HUMPS_SHARE = 0.1
 _LEAST_CYCLES = 3
 _WANDER_EDGES_HZ = (0.7, 3.0, 6.0, 10.0, 16.0, 25.0, 50.0)
 _NARROWEST_BAND_HZ = 4.0
@@ -132,6 +132,15 @@ def _change(y: Floats, beats: Floats, span: int) -> float:
     return quantile(changes, 0.5)
 
 
+def _repeats(y: Floats, beats: Floats) -> bool:
+    """Whether the wave is the same again and again, though its humps may each pass for a beat.
+
+    A heart that keeps step with the breath also repeats every third beat, but its beats are alike.
+    """
+    one, two, three = (_change(y, beats, span) for span in (1, 2, 3))
+    return two < _LEAST_CHANGE or min(two, three) < _HUMPS_SHARE * one
+
+
 def _is_wander(logs: Floats, hz: Floats, rate_hz: float) -> bool:
     """Whether all that lies between a log spectrum's lines is a random walk of the level.
 
@@ -155,8 +164,7 @@ def is_interference(x: Floats, beats: Floats, is_clean: Mask, rate_hz: float) ->
     # A band of its own, so that every recipe is judged alike.
     y = zero_phase(design(rate_hz, high_pass_hz=0.8, low_pass_hz=7.0), x)
     variation, first, second, lopsided = _cycles(y, beats, is_clean, rate_hz)
-    change = min(_change(y, beats, span) for span in _BEATS_IN_CYCLE)
-    if variation < _LEAST_VARIATION_S or change < _LEAST_CHANGE:
+    if variation < _LEAST_VARIATION_S or _repeats(y, beats):
         return True
 
     spectrum = np.abs(np.fft.rfft((x - x.mean()) * np.hanning(len(x)))) + 1e-300
