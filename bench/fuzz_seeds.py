@@ -7,6 +7,7 @@ from bench import fuzz_targets as targets
 from firmware_bridge.emulation.faults import Fault
 from firmware_bridge.emulation.participant import REST, simulate
 from firmware_bridge.emulation.playback import Playback
+from firmware_bridge.sites import OPENBCI_ORDER
 from firmware_bridge.sources.cyton import protocol as cyton
 from firmware_bridge.sources.cyton.emulator import CytonEmulator
 from firmware_bridge.sources.shimmer.emulator import MODELS, ShimmerEmulator
@@ -46,7 +47,7 @@ def _sent(device, faults, commands, seconds):
 def _cyton():
     faults = [[], [("footer", "c3")], *([(kind, 0.2)] for kind in _DAMAGE)]
     for daisy, fault in itertools.product((False, True), faults):
-        board = CytonEmulator(_playback(), daisy=daisy)
+        board = CytonEmulator(_playback(), OPENBCI_ORDER[: 16 if daisy else 8], daisy=daisy)
         yield _input([daisy, 6], _sent(board, fault, cyton.START, 0.05))
     yield _input([1, 6], _sent(CytonEmulator(_playback(), daisy=True), [], cyton.RESET, 1.0))
 
