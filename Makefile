@@ -9,9 +9,12 @@ BIN := .venv/bin
 demo: .venv/.run
 	$(BIN)/affectd demo $(ARGS)
 
-# More workers than cores: many tests wait on emulated devices in real time.
+# Compiled once here, and not by every worker and child. There are more workers than cores, as many
+# tests wait on emulated devices in real time.
 test: .venv/.test
-	$(BIN)/pytest -n 5 --dist worksteal -m '$(TESTS)' $(ARGS)
+	@$(BIN)/python -m compileall -q edge firmware_bridge
+	@CACHE_DIRECTORY=build/cache $(BIN)/python systemd/warm_up.py /dev/null
+	$(BIN)/pytest -n 6 --dist worksteal -m '$(TESTS)' $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -1,6 +1,9 @@
+import pytest
+
 from bench import other_hardware
 
 
+@pytest.mark.slow
 def test_the_starter_is_sane_on_a_real_shimmer(data):
     people = other_hardware.shimmer_people(data)
     for signal in ("ppg", "eda"):

@@ -5,6 +5,7 @@ from edge.affect.recipe import RECIPES
 from tests.modalities.interference import RATES, SHAPES
 
 
+@pytest.mark.slow
 def test_shimmer_pulse_agrees_with_a_chest_strap(data):
     result = pulse.summarise(list(pulse.errors(data / "shimmer_ecg", RECIPES["default"])))
     assert result.windows == 224
@@ -18,6 +19,7 @@ def test_noise_is_not_a_pulse(kind):
     assert pulse.refused_share(kind, RECIPES["default"]) >= 0.99
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rates", RATES)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_interference_that_drifts_or_is_noisy_is_no_pulse(shape, rates):

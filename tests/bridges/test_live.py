@@ -34,6 +34,7 @@ def publish(listener, topic, payload):
     listener.client.publish(listener.prefix + topic, text, qos=1).wait_for_publish(20)
 
 
+@pytest.mark.slow
 def test_a_daemons_faces_reach_both_renderers_through_the_avatar_account(lab):
     require(live.MOSQUITTO, "Mosquitto")
     accounts = lab.folder / "accounts"
@@ -76,6 +77,7 @@ def test_a_daemons_faces_reach_both_renderers_through_the_avatar_account(lab):
     vrm.wait("Sorrow", 0)
 
 
+@pytest.mark.slow
 def test_a_bridge_outlasts_a_late_broker_a_late_renderer_rubbish_and_a_restart(lab):
     with Receiver(vmc_frames) as gone:
         port = gone.port

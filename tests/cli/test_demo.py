@@ -8,12 +8,15 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from edge.config.settings import Console
 from tests import live
 from tests.conftest import ROOT
 from tests.console.kit import Socket
 
 
+@pytest.mark.slow
 def test_the_demo_counts_down_and_talks_through_all_four_states_on_its_console(tmp_path):
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(OSError):  # Then something else has taken it.
@@ -41,6 +44,7 @@ def test_the_demo_counts_down_and_talks_through_all_four_states_on_its_console(t
     assert re.findall(r'agent:  "(.*)"', said) == [r["text"] for r in responses]
 
 
+@pytest.mark.slow
 def test_a_wheel_holds_everything_and_runs_away_from_the_checkout(tmp_path):
     litter = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__")
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=litter)

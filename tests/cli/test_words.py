@@ -48,6 +48,7 @@ def test_chat_suggests_a_topic():
     assert (result.returncode, "lakeside" in result.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_chat_with_sensors_starts_the_daemon_and_records(lab):
     lab.devices()
     lab.record()
@@ -56,6 +57,7 @@ def test_chat_with_sensors_starts_the_daemon_and_records(lab):
     assert [line["payload"]["text"] for line in replayed if line["topic"] == "response"] == [reply]
 
 
+@pytest.mark.slow
 def test_words_of_self_harm_reach_the_operator_from_a_running_daemon(lab):
     daemon = lab.daemon(empathy__policy="neutral", empathy__safe_response="Please call Room 4.")
     client = lab.listener()

@@ -205,6 +205,7 @@ def test_a_page_that_stops_reading_is_cut_off_and_holds_nobody_up(lab, puppet):
     assert sum('"response"' in message for message in heard) < 60
 
 
+@pytest.mark.slow
 def test_a_port_in_use_or_a_bad_certificate_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         settings = {"console__port": taken.getsockname()[1], "mqtt__port": live.free_port()}

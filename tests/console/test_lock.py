@@ -32,6 +32,7 @@ def assert_locked(page):
     expect(page.locator("#device-id")).to_be_empty()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("password", [None, PASSWORD])
 def test_no_way_leads_from_the_participants_page_to_the_console(browser, password):
     with serve(password=password) as server:
@@ -117,6 +118,7 @@ def test_each_printed_address_works_once_and_is_followed_by_another(lab):
     assert lab.enter(Socket(operator_address(console), "operator")).wait("hello")
 
 
+@pytest.mark.slow
 def test_off_loopback_it_serves_https_with_a_certificate_that_it_keeps(browser, lab, tmp_path):
     port = live.free_port()
     settings = {"console__bind": "0.0.0.0", "console__password": PASSWORD, "console__port": port}

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import live
@@ -17,6 +18,7 @@ RECOGNITION = """window.SpeechRecognition = class {
 };"""
 
 
+@pytest.mark.slow
 def test_unknown_stale_and_lost_are_never_shown_as_current(browser, lab, puppet):
     puppet.say("info", hop_s=0.5)
     with serve(lab.port) as server:
@@ -98,6 +100,7 @@ def test_a_break_and_the_state_of_the_recording_are_shown(browser, lab, puppet):
     expect(page.locator("#calibration-result.warn")).to_contain_text("Mind this.")
 
 
+@pytest.mark.slow
 def test_both_pages_command_a_real_daemon(browser, lab):
     lab.record()
     lab.settings["console__port"] = port = live.free_port()

@@ -57,6 +57,7 @@ def room(browser, lab):
     return Room(browser, lab)
 
 
+@pytest.mark.slow
 def test_drafts_outlast_a_resumed_restart_but_not_the_session(room):
     console = room.console
     room.say("I passed my exam.")
@@ -164,6 +165,7 @@ def test_the_next_persons_condition_is_not_the_current_ones(room):
     assert named == {("P01", "empathetic"), ("P02", "neutral")}
 
 
+@pytest.mark.slow
 def test_alerts_stand_on_every_console_until_one_acknowledges_them(browser, room):
     console = room.console
     room.say("Please stop.")
@@ -191,6 +193,7 @@ def test_alerts_stand_on_every_console_until_one_acknowledges_them(browser, room
     expect(other.locator("#alert")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_unsent_words_stay_in_their_talk_of_a_study(browser, lab):
     lab.record()
     lab.daemon()
@@ -214,6 +217,7 @@ def test_unsent_words_stay_in_their_talk_of_a_study(browser, lab):
     expect(console.locator("#go-on")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_ticks_stay_in_their_session(browser, lab):
     lab.record()
     lab.daemon()

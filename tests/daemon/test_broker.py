@@ -68,6 +68,7 @@ def test_a_flood_is_refused_and_no_hop_is_missed(lab):
     assert ends_s == [first["end_s"] + n / 2 for n in range(len(ends_s))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("broker", ["Mosquitto", "embedded"])
 def test_a_backlog_of_long_turns_does_not_hold_up_the_clock(lab, broker):
     if broker == "Mosquitto":
@@ -91,6 +92,7 @@ def test_a_backlog_of_long_turns_does_not_hold_up_the_clock(lab, broker):
     assert sum(topic == "response" for topic, _ in said) == 200
 
 
+@pytest.mark.slow
 def test_a_broker_that_is_absent_or_restarted_costs_no_recording_and_replays_nothing(lab):
     require(live.MOSQUITTO, "Mosquitto")
     lab.devices()
@@ -112,6 +114,7 @@ def test_a_broker_that_is_absent_or_restarted_costs_no_recording_and_replays_not
     assert len(replay.splitlines()) >= 2 * last_s > 10
 
 
+@pytest.mark.slow
 def test_a_stalled_broker_delivers_nothing_stale(lab):
     broker = lab.mosquitto()
     lab.daemon()
@@ -127,6 +130,7 @@ def test_a_stalled_broker_delivers_nothing_stale(lab):
     assert min(affect["time"] for affect in client.all("affect", back_s)) > back - 1
 
 
+@pytest.mark.slow
 def test_subscribers_see_lost_after_a_kill_and_offline_after_a_stop(lab):
     lab.mosquitto()
     client = lab.listener()
@@ -139,6 +143,7 @@ def test_subscribers_see_lost_after_a_kill_and_offline_after_a_stop(lab):
     assert [s["state"] for s in client.all("status")] == ["online", "lost", "online", "offline"]
 
 
+@pytest.mark.slow
 def test_a_late_will_is_corrected(lab):
     lab.mosquitto()
     lab.daemon()
@@ -167,6 +172,7 @@ def test_the_embedded_broker_is_on_loopback_and_closed_to_other_sites(lab):
             connect(address, origin=origin, subprotocols=["mqtt"], proxy=None)
 
 
+@pytest.mark.slow
 def test_a_port_in_use_is_explained(lab):
     with socket.create_server(("127.0.0.1", lab.port)):
         result = live.affectd("run", **lab.settings)
@@ -183,6 +189,7 @@ def certificate(tmp_path):
     return cert, key
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("broker", ["embedded", "mosquitto"])
 def test_tls_and_passwords_work_and_the_password_is_written_nowhere(lab, certificate, broker):
     cert, key = certificate
@@ -244,6 +251,7 @@ def test_what_leaves_the_computer_is_encrypted_unless_that_is_turned_off(setting
     assert Mqtt(username="lab", password=PASSWORD, **settings).uses_tls is uses_tls
 
 
+@pytest.mark.slow
 def test_off_loopback_the_embedded_broker_makes_a_certificate_that_our_clients_trust(
     lab, monkeypatch
 ):
@@ -285,6 +293,7 @@ def test_an_authority_vouches_only_for_the_names_in_a_certificate(lab, certifica
     assert "not trusted" in live.affectd("ctl", "baseline", **far).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("broker", ["embedded", "mosquitto"])
 def test_a_far_broker_without_tls_is_sent_nothing_and_the_way_out_is_named(lab, broker):
     if broker == "mosquitto":

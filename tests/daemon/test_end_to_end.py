@@ -7,11 +7,14 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 from tests import live
 from tests.conftest import ROOT, require
 from tests.support import validate
 
 
+@pytest.mark.slow
 def test_real_recordings_reach_mosquitto_sub_through_emulators_and_drivers(lab, data):
     require(shutil.which("mosquitto_sub"), "mosquitto_sub")
     lab.mosquitto()
@@ -53,6 +56,7 @@ def test_real_recordings_reach_mosquitto_sub_through_emulators_and_drivers(lab, 
     assert "rescaled" in emulator.output
 
 
+@pytest.mark.slow
 def test_dead_devices_are_reported_left_out_and_taken_back(lab):
     lab.devices()
     lab.daemon()
@@ -89,6 +93,7 @@ def test_a_missing_port_is_explained_and_waited_for(lab):
     assert "Traceback" not in daemon.output
 
 
+@pytest.mark.slow
 def test_a_step_of_the_hosts_clock_moves_only_the_time_field(lab):
     step = lab.folder / "step"
     program = (

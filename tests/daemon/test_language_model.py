@@ -109,6 +109,7 @@ def test_a_daemon_without_a_model_does_not_load_its_client():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+@pytest.mark.slow
 def test_the_models_words_are_said_recorded_and_replayed_without_it(lab, endpoint):
     lab.record()
     daemon = lab.daemon(llm__url=endpoint.url, llm__api_key=KEY, llm__deadline_s=30)

@@ -51,6 +51,7 @@ def seconds_of_eeg(path):
     )
 
 
+@pytest.mark.slow
 def test_each_session_is_a_private_file_that_replays_exactly(lab):
     lab.devices()
     lab.record()
@@ -85,6 +86,7 @@ def test_each_session_is_a_private_file_that_replays_exactly(lab):
     assert [body["state"] for body in otherwise if "text" in body] == [None, None]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_after_a_kill_all_but_the_last_second_opens(lab, seed):
     lab.devices()
@@ -104,6 +106,7 @@ def recording_is(client, state):
     return client.next("health", lambda health: health["recording"]["state"] == state)["recording"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trouble", ["full", "locked"])
 def test_a_disk_in_trouble_is_reported_stops_nothing_and_loses_nothing(lab, trouble):
     lab.devices()
@@ -128,6 +131,7 @@ def test_a_disk_in_trouble_is_reported_stops_nothing_and_loses_nothing(lab, trou
     assert replayed(lab.sessions()[0]) == essence(Session(lab.sessions()[0]).messages())
 
 
+@pytest.mark.slow
 def test_after_its_folder_is_deleted_a_session_goes_on_in_a_new_file_and_run_fails(lab):
     lab.devices()
     lab.record()
@@ -155,6 +159,7 @@ def test_after_its_folder_is_deleted_a_session_goes_on_in_a_new_file_and_run_fai
     ]
 
 
+@pytest.mark.slow
 def test_sessions_without_names_are_each_a_file_that_replays_exactly(lab):
     lab.record()
     daemon = lab.daemon()

@@ -35,6 +35,7 @@ def standing(client, session):
     return [(alert["kind"], alert["pseudonym"]) for alert in said["standing"]]
 
 
+@pytest.mark.slow
 def test_a_session_goes_on_after_a_crash_and_shows_its_break(lab, client):
     lab.devices()
     lab.record()
@@ -71,6 +72,7 @@ def test_a_session_goes_on_after_a_crash_and_shows_its_break(lab, client):
     assert notes.duration[notes.description == "BAD_break"] == pytest.approx([break_s], abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pseudonym", "end", "resumes"),
     [("P03", signal.SIGTERM, True), (None, signal.SIGKILL, True), (None, signal.SIGTERM, False)],
@@ -83,6 +85,7 @@ def test_which_sessions_resume_with_recording_off(lab, client, pseudonym, end, r
     assert session["condition"] == ("neutral" if resumes else "empathetic")
 
 
+@pytest.mark.slow
 def test_under_other_settings_a_session_goes_on_in_a_new_file(lab, client):
     lab.record()
     daemon, _ = started(lab, client)
@@ -95,6 +98,7 @@ def test_under_other_settings_a_session_goes_on_in_a_new_file(lab, client):
         assert replayed(path) == essence(Session(path).messages())
 
 
+@pytest.mark.slow
 def test_an_alert_stands_through_sessions_restarts_and_reboots_until_it_is_acknowledged(
     lab, client, tmp_path, monkeypatch
 ):
@@ -132,6 +136,7 @@ def test_a_session_is_not_resumed_after_its_time(lab, client):
     assert started(lab, client)[1]["pseudonym"] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_running", [True, False])
 @pytest.mark.parametrize("whose", ["P03", "P04"])
 def test_forget_reaches_what_a_daemon_holds(lab, client, whose, is_running):
@@ -157,6 +162,7 @@ def test_forget_reaches_what_a_daemon_holds(lab, client, whose, is_running):
     live.wait_until(lambda: not any(p.exists() and b"P03" in p.read_bytes() for p in files))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["this computer", "another"])
 def test_a_second_daemon_of_one_name_does_not_start(lab, client, tmp_path, monkeypatch, place):
     _, session = started(lab, client)
@@ -167,6 +173,7 @@ def test_a_second_daemon_of_one_name_does_not_start(lab, client, tmp_path, monke
     assert {body["boot_id"] for _, _, body in client.heard} == {session["boot_id"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["this computer", "another"])
 def test_of_two_daemons_that_began_without_a_broker_the_first_stays(
     lab, tmp_path, monkeypatch, place

@@ -186,6 +186,7 @@ def test_a_huge_request_ends_the_connection_and_reaches_no_daemon(broker):
     assert daemon.heard() == set()
 
 
+@pytest.mark.slow
 def test_the_daemon_serves_with_the_installed_settings(broker):
     folder = broker.folder
     ours = {"@DEVICE_ID@": "pi-1", "1883": broker.ports[1883]}

@@ -24,6 +24,7 @@ def settings(link_dir, shimmer=True):
     return ports | {"eeg__channels": ",".join(SITES), "mqtt__port": free_port()}
 
 
+@pytest.mark.slow
 def test_one_pass_finds_the_bad_electrodes_and_measures_the_rest(tmp_path):
     with rig(tmp_path, "cyton:loose-electrode=3", "cyton:poor-contact=4"):
         done = affectd("doctor", "--json", **settings(tmp_path))
@@ -68,6 +69,7 @@ def test_a_bad_config_is_explained_with_exit_status_2(tmp_path):
     assert "Did you mean eeg.port?" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_terminal_is_redrawn_and_ctrl_c_during_impedance_restores_the_board(tmp_path):
     near, far = os.openpty()
     shown = bytearray()

@@ -28,6 +28,7 @@ from tests.support import (
 )
 
 
+@pytest.mark.slow
 def test_calibration_takes_a_simulated_persons_valence_from_unknown_to_right(tmp_path):
     engine, job, events = prompted(3, follows=True)
     config = Config(model={"dir": tmp_path})
@@ -43,6 +44,7 @@ def test_calibration_takes_a_simulated_persons_valence_from_unknown_to_right(tmp
     assert feed(engine, [at(999, "session_start")]).on("info")[0]["model"]["id"] == "starter"
 
 
+@pytest.mark.slow
 def test_a_simulated_person_who_ignores_the_prompts_rarely_passes():
     assert sum(any(passes(seed, follows=False)) for seed in range(20)) <= 2
 
@@ -96,6 +98,7 @@ def test_a_bundle_is_named_only_within_the_daemons_folder(lab):
     assert client.next("affect")["model"] == {"id": "demo", "synthetic": True}
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_the_command_calibrates_a_running_daemon_without_a_lost_sample(lab, cohort):
     """With a window of 10 s, so that twelve prompts take under three minutes."""

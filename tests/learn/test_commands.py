@@ -19,6 +19,7 @@ def without_the_third(text):
     return "".join(row for row in text.splitlines(True) if "sim03" not in row)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("recipe", "baseline"), [("default", "provisional"), ("paper", "unused")])
 def test_a_trained_bundle_recognises_a_new_simulated_person(cohort, tmp_path, recipe, baseline):
     table, out = edited(cohort, f"two-{recipe}.csv", without_the_third), tmp_path / "my lab"
@@ -44,6 +45,7 @@ def test_a_trained_bundle_recognises_a_new_simulated_person(cohort, tmp_path, re
     assert sum(right) >= (16 if recipe == "default" else 12)
 
 
+@pytest.mark.slow
 def test_training_overwrites_nothing_unasked(cohort, tmp_path):
     shutil.copytree(locate("demo"), tmp_path / "old")
     assert "--force" in affectd("train", cohort, "--out", tmp_path / "old").stderr
@@ -55,6 +57,7 @@ def test_training_overwrites_nothing_unasked(cohort, tmp_path):
     assert load_bundle(tmp_path / "old").id == "demo"
 
 
+@pytest.mark.slow
 def test_a_table_with_one_level_is_refused(cohort, tmp_path):
     table = edited(cohort, "one-level.csv", lambda text: text.replace("low", "high"))
     result = affectd("train", table, "--out", tmp_path / "b")
@@ -68,6 +71,7 @@ def rows_by_name(result):
     return {(row["axis"], row["method"], row["source"]): row for row in part["scores"]}
 
 
+@pytest.mark.slow
 def test_evaluation_gives_each_signal_the_papers_recipe_and_the_controls(cohort, tmp_path):
     table, page = edited(cohort, "<script>.csv", str), tmp_path / "page.html"
     rows = rows_by_name(affectd("evaluate", table, "--json", "--html", page, "--trees", 10))
@@ -85,6 +89,7 @@ def test_evaluation_gives_each_signal_the_papers_recipe_and_the_controls(cohort,
     assert "<script" not in page.read_text()
 
 
+@pytest.mark.slow
 def test_a_bundle_is_scored_as_it_is_and_the_clock_shows_up_a_confound(data, tmp_path):
     table = data / "eegmat" / "trials.csv"
     result = affectd("evaluate", table, "--model", "starter", "--json", "--html", tmp_path / "p")

@@ -44,6 +44,7 @@ def only(name, size):
     return size * (np.array(NAMES) == name)
 
 
+@pytest.mark.slow
 def test_an_addition_that_tells_something_is_kept_and_most_others_are_not():
     examples = made_up(lambda _, high: only("pulse_amplitude", 2 * high), people=24)
     forests = [fit_all(examples, Plan(RECIPE, Shape(20, seed=seed)))[0] for seed in range(4)]
@@ -99,6 +100,7 @@ def test_a_forest_that_knows_nothing_gets_no_say_and_stays_near_even_odds():
     assert np.abs(forest.p_high(examples[0].signals["ppg"].inputs) - 0.5).max() < 0.15
 
 
+@pytest.mark.slow
 def test_what_only_tells_people_apart_scores_at_chance():
     marks = 5 * np.random.default_rng(1).normal(size=(40, len(NAMES)))
     examples = [

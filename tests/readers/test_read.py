@@ -130,6 +130,7 @@ def test_track_starts_afresh_each_time(path):
     assert_array_equal(next(track.chunks())[:, 0], PULSE_MV)
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_recording(path):
     def peak_bytes(n_rows):
         write(path, consensys({PPG: np.full(n_rows, 1200.5)}))

@@ -274,6 +274,7 @@ def test_a_sessions_bundle_is_not_run(tmp_path):
     assert not sign.exists()
 
 
+@pytest.mark.slow
 def test_a_session_of_the_first_format_is_reported(tmp_path):
     out = report(*(ROOT / "tests" / "formats").glob("*.sqlite"), out=tmp_path / "out")
     assert float(rows(out, "sessions")[0]["duration_s"]) > 0

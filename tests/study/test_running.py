@@ -3,6 +3,8 @@
 import json
 import signal
 
+import pytest
+
 from edge.study.progress import load_progress, progress_path
 from tests import live
 from tests.console.kit import Socket, operator_address
@@ -68,6 +70,7 @@ def at_the_first_form(lab):
     return room
 
 
+@pytest.mark.slow
 def test_the_study_waits_for_the_operator_who_can_repeat_skip_and_end(lab):
     lab.record()
     lab.daemon()
@@ -121,6 +124,7 @@ def test_the_study_waits_for_the_operator_who_can_repeat_skip_and_end(lab):
     ]
 
 
+@pytest.mark.slow
 def test_a_study_outlives_its_broker_its_daemon_and_its_recording(lab):
     broker = lab.mosquitto()
     daemon = lab.daemon()
@@ -174,6 +178,7 @@ def test_a_study_outlives_its_broker_its_daemon_and_its_recording(lab):
     assert (refusal.returncode, "still being recorded" in refusal.stderr) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_resumed_session_needs_a_new_baseline_only_if_the_daemon_has_none(lab):
     lab.mosquitto()
     lab.record()
@@ -191,6 +196,7 @@ def test_a_resumed_session_needs_a_new_baseline_only_if_the_daemon_has_none(lab)
         assert (verbs(lab).count("session_start"), verbs(lab).count("baseline")) == (1, 2)
 
 
+@pytest.mark.slow
 def test_no_topic_begins_while_the_recording_has_failed(lab):
     lab.record()
     lab.daemon()
@@ -206,6 +212,7 @@ def test_no_topic_begins_while_the_recording_has_failed(lab):
     room.at("waiting")
 
 
+@pytest.mark.slow
 def test_ending_early_waits_for_the_daemon_to_take_the_answers(lab):
     lab.mosquitto()
     lab.record()
@@ -222,6 +229,7 @@ def test_ending_early_waits_for_the_daemon_to_take_the_answers(lab):
     assert [row["form"] for row in rows(out, "steps", outcome="ended")] == ["after_agent"]
 
 
+@pytest.mark.slow
 def test_answers_wait_out_another_participants_session_and_outlive_a_restart(lab):
     lab.record()
     lab.daemon()
@@ -245,6 +253,7 @@ def test_answers_wait_out_another_participants_session_and_outlive_a_restart(lab
     assert len({row["run"] for row in rows(out, "steps")}) == 2
 
 
+@pytest.mark.slow
 def test_each_session_of_a_pseudonym_holds_the_study_and_going_on_releases_the_agent(lab):
     lab.record()
     lab.daemon()

@@ -68,6 +68,7 @@ JSON = st.recursive(st.none() | st.booleans() | st.floats() | st.integers() | st
 FIELDS = st.sampled_from(sorted({name for body in VERBS.values() for name in body.model_fields}))
 
 
+@pytest.mark.slow
 @given(st.sampled_from(sorted(VERBS)), st.dictionaries(FIELDS, JSON))
 def test_what_is_accepted_survives_being_recorded(verb, fields):
     try:
