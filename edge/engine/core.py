@@ -89,10 +89,12 @@ class Engine:
         return self._job is not None and self._job.time_s == result.asked_s
 
     def feed(self, event: Event) -> list[Output]:
-        out = self._open_if_needed(event)
+        out = [] if type(event) is Block and self.session_id else self._open_if_needed(event)
         for hop in self.sensing.feed(event):
             out += self._estimate(hop)
         match event:
+            case Block():
+                pass  # Nearly every event is one, and need not be tried against the rest.
             case Tick():
                 out += self.dialog.tick(event.time_s)
                 out += self._health.tick(event.time_s, self.recorder.health)

@@ -76,7 +76,9 @@ class Sensing:
         match event:
             case Block():
                 self._write(event)
-                return self._due_hops(event.start_s)
+                return (
+                    self._due_hops(event.start_s) if event.end_s >= self.due_s - ROUNDING_S else []
+                )
             case Tick():
                 return self._due_hops(event.time_s)
             case Gap() if ring := self.rings.get(event.signal):
@@ -123,7 +125,7 @@ class Sensing:
             self._count_from(block.start_s, block.start_s)
         stream = block.stream
         ring = old = self.rings.get(stream.signal)
-        if ring is None or ring.stream != stream:
+        if ring is None or (ring.stream is not stream and ring.stream != stream):
             length_s = self._config.window.length_s + _SPARE_S
             ring = self.rings[stream.signal] = Ring(stream, length_s, block.start_s)
             if old:
