@@ -6,7 +6,16 @@ from typing import Literal
 from firmware_bridge.stream import Floats
 
 Fault = Literal[
-    "absent", "warming_up", "low_rate", "gaps", "flat", "railed", "no_contact", "noisy", "motion"
+    "absent",
+    "warming_up",
+    "low_rate",
+    "gaps",
+    "flat",
+    "railed",
+    "no_contact",
+    "noisy",
+    "motion",
+    "failed",
 ]
 Caution = Literal["below_rated_span"]
 

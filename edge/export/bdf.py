@@ -1,6 +1,7 @@
 """A session as one BDF+ file: every signal from the first sample on, with what happened when."""
 
 import itertools
+import logging
 import math
 from collections.abc import Iterator, Sequence
 from typing import IO
@@ -15,12 +16,16 @@ from edge.readers.formats.edf_records import GAP_LABEL
 from edge.readers.survey import Survey, marker_of, on_grid
 from firmware_bridge.stream import Floats, Signal
 
+log = logging.getLogger(__name__)
+
 _LONGEST_RECORD_S = 20
 
 
 def export_bdf(file: IO[bytes], found: Survey, turns: Sequence[Turn]) -> None:
     record_s = _record_s([stream.rate_hz for stream in found.streams.values()])
     signals = [_Signal(found, signal, record_s) for signal in MODALITIES if signal in found.streams]
+    for signal in found.streams.keys() - MODALITIES.keys():
+        log.warning("Only signals.csv has %r: install the package of its modality.", signal)
     events = list(_events(found, turns))
     end_s = max(
         *(signal.end_s for signal in signals), *(e.onset_s + e.duration_s for e in events), record_s

@@ -1,5 +1,7 @@
 """From a ring to a reading: the checks that every signal shares, and then its modality's own."""
 
+import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +9,13 @@ import numpy as np
 from edge.dsp.integrity import DEAD_AFTER_S, MOST_MISSING, bridge_gaps
 from edge.dsp.reading import USABLE, Reading
 from edge.dsp.ring import Ring
-from edge.modalities.base import Cleaning
+from edge.modalities.base import Cleaning, Modality
 from edge.modalities.table import MODALITIES
 from firmware_bridge.stream import Block, Floats, Stream
+
+log = logging.getLogger(__name__)
+_failed: set[str] = set()
+"""The modalities whose failure has been logged, which once is enough."""
 
 ABSENT_AFTER_S = 1.0
 """A signal whose newest sample is older than this is absent, whatever its ring still holds."""
@@ -38,7 +44,7 @@ class Extractor:
         # The line drawn over a hole moves, and would pass for life in a signal that died there.
         if lost and (newest := _judge_newest(window, stream)).fault:
             return newest
-        return MODALITIES[stream.signal].read(x, unknown, stream, self.cleaning)
+        return _guarded(stream, lambda its: its.read(x, unknown, stream, self.cleaning))
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no hop has to."""
@@ -65,9 +71,26 @@ def check_alive(ring: Ring, now_s: float) -> Reading:
     stream = ring.stream
     if stream.rate_hz < MODALITIES[stream.signal].least_rate_hz:
         return Reading("low_rate")
-    if MODALITIES[stream.signal].is_lively(ring.newest, stream):
-        return USABLE
-    return _judge_newest(ring.read(ring.end_s, DEAD_AFTER_S), stream)
+    rows = ring.read(ring.end_s, DEAD_AFTER_S)
+    return _guarded(
+        stream,
+        lambda its: USABLE if its.is_lively(ring.newest, stream) else _judge_newest(rows, stream),
+    )
+
+
+def _guarded(stream: Stream, judge: Callable[[Modality], Reading]) -> Reading:
+    """A modality's bug must cost its own signal, not the session or another's columns."""
+    modality = MODALITIES[stream.signal]
+    try:
+        reading, count = judge(modality), len(modality.features)
+        if reading.features is not None and reading.features.shape != (count,):
+            raise ValueError(f"It gave {reading.features.size} features, and names {count}.")
+    except Exception:
+        if modality.name not in _failed:
+            _failed.add(modality.name)
+            log.exception("The modality %s failed, so its signal is left out.", modality.name)
+        return Reading("failed")
+    return reading
 
 
 def _judge_newest(rows: Floats, stream: Stream) -> Reading:
@@ -78,4 +101,4 @@ def _judge_newest(rows: Floats, stream: Stream) -> Reading:
         if not len(arrived):
             return Reading("gaps")
         newest = newest[arrived[np.arange(len(newest)) * len(arrived) // len(newest)]]
-    return MODALITIES[stream.signal].check(newest, stream)
+    return _guarded(stream, lambda its: its.check(newest, stream))

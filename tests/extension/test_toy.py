@@ -4,16 +4,21 @@ import csv
 import json
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pyedflib
 import pytest
 from playwright.sync_api import expect
 
+from edge.dsp.reading import Reading
+from edge.modalities.table import MODALITIES
 from tests import live
 from tests.browser import chromium
 from tests.console.kit import operator_address, tab
 from tests.daemon.test_recording import exported
+from tests.support import person, run
 
 ENTRY_POINTS = """
 [affectd.sources]
@@ -102,4 +107,28 @@ def test_a_toy_source_and_modality_reach_every_part(lab, monkeypatch):
         expect(row).to_contain_text("%", timeout=60_000)
 
     monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))  # Without the package, the rest still opens.
-    succeeds("export", session, "--out", lab.folder / "without", "--force")
+    without = live.affectd("export", session, "--out", lab.folder / "without")
+    assert (without.returncode, "Only signals.csv has 'warmth'" in without.stderr) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('name="warmth"', 'name="eda"', "has the name eda"),
+        ('("warmth_mean",)', '("tonic_mean",)', "has the feature tonic_mean"),
+    ],
+)
+def test_a_name_that_is_taken_is_refused(tmp_path, monkeypatch, old, new, said):
+    install(tmp_path, monkeypatch)
+    (tmp_path / "toy.py").write_text((tmp_path / "toy.py").read_text().replace(old, new))
+    result = live.affectd("features", "any.edf")
+    assert (result.returncode, said in result.stderr) == (2, True)
+    assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize("read", [lambda *_: 1 / 0, lambda *_: Reading(None, np.zeros(99))])
+def test_a_modality_with_a_bug_costs_only_its_own_signal(monkeypatch, read):
+    monkeypatch.setitem(MODALITIES, "ppg", replace(MODALITIES["ppg"], read=read))
+    affect = run(person(30)).affect_at(30)
+    assert affect["modalities"]["ppg"]["reason"] == "failed"
+    assert affect["modalities"]["eda"]["arousal"] is not None
