@@ -25,6 +25,11 @@ def require(present, what):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
+def pytest_collection_modifyitems(items):
+    """A test that needs extra time starts first, or the run would end waiting for it alone."""
+    items.sort(key=lambda item: item.get_closest_marker("timeout") is None)
+
+
 @pytest.fixture(autouse=True)
 def _own_folders(tmp_path_factory, monkeypatch):
     """No test resumes another's session, or finds its alerts."""
