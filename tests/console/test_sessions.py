@@ -193,8 +193,8 @@ def test_alerts_stand_on_every_console_until_one_acknowledges_them(browser, room
     expect(other.locator("#alert")).to_be_hidden()
 
 
-@pytest.mark.slow
-def test_unsent_words_stay_in_their_talk_of_a_study(browser, lab):
+def at_first_talk(browser, lab):
+    """The operator's and the participant's pages, once a study has reached its first talk."""
     lab.record()
     lab.daemon()
     write_protocol(lab.folder)
@@ -203,6 +203,12 @@ def test_unsent_words_stay_in_their_talk_of_a_study(browser, lab):
     page = lab.enter(tab(browser, f"{address}/avatar"))
     page.get_by_role("button", name="Begin").click(timeout=live.START_S * 1000)
     page.get_by_role("button", name="Continue").click()
+    return console, page
+
+
+@pytest.mark.slow
+def test_unsent_words_stay_in_their_talk_of_a_study(browser, lab):
+    console, page = at_first_talk(browser, lab)
     page.fill("#words", "Half a thought")
     page.reload()
     expect(page.locator("#words")).to_have_value("Half a thought")
@@ -219,14 +225,7 @@ def test_unsent_words_stay_in_their_talk_of_a_study(browser, lab):
 
 @pytest.mark.slow
 def test_ticks_stay_in_their_session(browser, lab):
-    lab.record()
-    lab.daemon()
-    write_protocol(lab.folder)
-    study, address = start_study(lab)
-    console = lab.enter(tab(browser, operator_address(study)))
-    page = lab.enter(tab(browser, f"{address}/avatar"))
-    page.get_by_role("button", name="Begin").click(timeout=live.START_S * 1000)
-    page.get_by_role("button", name="Continue").click()
+    console, page = at_first_talk(browser, lab)
     console.get_by_role("button", name="End the talk").click()
     page.check("input[name=item-0][value='2']")
     page.reload()
