@@ -17,7 +17,7 @@ from edge.wire import requests
 from edge.wire.messages import Calibration, MicrophoneHealth, RecordingHealth
 from firmware_bridge.stream import Block, DeviceState, Gap, Stream
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 APPLICATION_ID = int.from_bytes(b"afct")
 SUFFIX = ".sqlite"
 UNNAMED = "unnamed"

@@ -45,10 +45,13 @@ class Header:
         return Header(path, meta, engine.configured_bundle.files)
 
     def digest(self) -> str:
-        """Of all that a replay depends on, and of where the file is to be."""
+        """Of all that a replay depends on, and of where and in which format the file is to be."""
         config = cast(dict[str, Any], self.meta["config"])
         shaping = [str(self.path), {**self.meta, "config": replayed(config)}, config["words"]]
-        contents = [json.dumps(shaping).encode(), *self.bundle_files.values()]
+        contents = [
+            json.dumps([layout.FORMAT_VERSION, *shaping]).encode(),
+            *self.bundle_files.values(),
+        ]
         return hashlib.sha256(b"\0".join(contents)).hexdigest()
 
 
