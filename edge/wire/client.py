@@ -41,6 +41,13 @@ class NoAnswer(AffectdError):
         )
 
 
+class Refused(AffectdError):
+    def __init__(self, problem: str, code: str) -> None:
+        super().__init__(problem)
+        self.code = code
+        """For programs: it is stable, and the wording is not."""
+
+
 class DaemonClient:
     """Hears the topics that it is given, which are those below the daemon's prefix.
 
@@ -124,10 +131,10 @@ class DaemonClient:
                 return payload | brought if payload.get("ok") else payload
         raise NoAnswer(self._prefix, self.reply_timeout_s(verb))
 
-    def call(self, verb: str, **fields: object) -> Fields:
+    def call(self, verb: str, /, **fields: object) -> Fields:
         """As `ask`, but a refusal is raised."""
         if not (reply := self.ask(verb, fields)).get("ok"):
-            raise AffectdError(str(reply.get("error")))
+            raise Refused(str(reply.get("error")), str(reply.get("code")))
         return reply
 
     def reply_timeout_s(self, verb: str) -> float:

@@ -1,0 +1,1 @@
+"""What `import affectd` offers to other programs."""

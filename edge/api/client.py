@@ -1,0 +1,187 @@
+"""A running daemon, as a lab's own program sees it."""
+
+import json
+import logging
+import queue
+import threading
+import time
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from edge.common.errors import AffectdError, InputError
+from edge.common.toml_file import suggest
+from edge.config.loading import load_config
+from edge.wire.client import TIMEOUTS_S, DaemonClient, Fields, NoAnswer, Refused
+from edge.wire.messages import BODIES, RETAINED
+from edge.wire.requests import BadRequest, parse_request
+
+log = logging.getLogger(__name__)
+
+_TOPICS = [topic for topic in BODIES if topic not in ("reply", "explanation")]
+_NOTICE_CLOSING_S = 0.1
+
+Callback = Callable[[Fields], object]
+
+
+class _Subscription:
+    def __init__(self, topics: tuple[str, ...]) -> None:
+        self.topics = topics
+        self.inbox: queue.Queue[tuple[str, Fields] | None] = queue.Queue()
+
+
+class Client:
+    """Connects at once, and again after losing the broker. Any thread may use it.
+
+    It finds the daemon as the commands do: by `config`, the environment, and then the arguments.
+    """
+
+    def __init__(
+        self,
+        config: str | Path | None = None,
+        *,
+        device_id: str | None = None,
+        host: str | None = None,
+        port: int | None = None,
+    ) -> None:
+        given = _given(device_id=device_id, mqtt=_given(host=host, port=port))
+        settings = load_config(Path(config) if config else None, **given)
+        self._prefix = settings.topic_prefix
+        with DaemonClient(settings, "status") as probe:  # A lasting one would wait for a broker.
+            if not probe.is_online():
+                raise NoAnswer(self._prefix, TIMEOUTS_S["retained"])
+        # Two connections, so that a request neither waits for a callback nor takes its message.
+        with ExitStack() as stack:
+            self._asker = stack.enter_context(
+                DaemonClient(settings, "reply/+", "response", lasting=True)
+            )
+            self._hearer = stack.enter_context(DaemonClient(settings, *_TOPICS, lasting=True))
+            self._connections = stack.pop_all()
+        self._asking, self._news = threading.Lock(), threading.Condition()
+        self._latest: dict[str, Fields] = {}
+        self._callbacks: list[tuple[str, Callback]] = []
+        self._subscriptions: weakref.WeakSet[_Subscription] = weakref.WeakSet()
+        self._calls: queue.Queue[tuple[Callback, Fields] | None] = queue.Queue()
+        self._closed = threading.Event()
+        self._threads = [threading.Thread(target=t, daemon=True) for t in (self._hear, self._call)]
+        for thread in self._threads:
+            thread.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Ends the iterators, and waits for the callbacks that are due."""
+        self._closed.set()
+        for thread in self._threads:
+            if thread is not threading.current_thread():
+                thread.join()
+        self._connections.close()
+
+    def request(self, verb: str, /, **fields: object) -> Fields:
+        """The reply, with the `response` that it brought, if any. Raises Refused or NoAnswer."""
+        self._check_open()
+        payload = json.dumps(fields, default=_plain)
+        try:
+            parse_request(verb, payload)  # The daemon cannot say whose request it could not read.
+        except BadRequest as error:
+            raise Refused(str(error), error.code) from None
+        with self._asking:
+            deque(self._asker.messages(0), maxlen=0)  # Responses to other clients' turns.
+            return self._asker.call(verb, **json.loads(payload))
+
+    def mark(self, label: str, **fields: object) -> Fields:
+        """Notes a moment in the recording."""
+        return self.request("mark", label=label, **fields)
+
+    def latest(self, topic: str, timeout_s: float = TIMEOUTS_S["message"]) -> Fields:
+        """The newest payload. It waits only if there has been none, and then raises NoAnswer."""
+        self._check_open(topic)
+        with self._news:
+            if not self._news.wait_for(lambda: topic in self._latest, timeout_s):
+                raise NoAnswer(self._prefix + topic, timeout_s)
+            return self._latest[topic]
+
+    def on(self, topic: str, callback: Callback) -> None:
+        """Calls back with each payload, in order, on the client's own thread."""
+        self._check_open(topic)
+        with self._news:
+            self._callbacks.append((topic, callback))
+            if topic in RETAINED and topic in self._latest:
+                self._calls.put((callback, self._latest[topic]))
+
+    def messages(self, *topics: str, seconds: float | None = None) -> Iterator[tuple[str, Fields]]:
+        """Topics and payloads from this call on, for `seconds` or until the client is closed.
+
+        With no topic named, it gives them all.
+        """
+        subscription = _Subscription(topics or tuple(_TOPICS))
+        with self._news:
+            self._check_open(*topics)
+            self._subscriptions.add(subscription)
+            for topic, payload in self._latest.items():
+                if topic in RETAINED and topic in subscription.topics:
+                    subscription.inbox.put((topic, payload))
+        return _drawn(subscription, None if seconds is None else time.monotonic() + seconds)
+
+    def _check_open(self, *topics: str) -> None:
+        if self._closed.is_set():
+            raise AffectdError("This client is closed. Make a new one.")
+        for topic in topics:
+            if topic not in _TOPICS:
+                raise InputError(f"There is no topic {topic}. {suggest(str(topic), _TOPICS)}")
+
+    def _hear(self) -> None:
+        while not self._closed.is_set():
+            if message := self._hearer.receive(_NOTICE_CLOSING_S):
+                self._hand_on(*message)
+        with self._news:
+            for subscription in self._subscriptions:
+                subscription.inbox.put(None)
+        self._calls.put(None)
+
+    def _hand_on(self, topic: str, payload: Fields) -> None:
+        with self._news:
+            self._latest[topic] = payload
+            self._news.notify_all()
+            for subscription in self._subscriptions:
+                if topic in subscription.topics:
+                    subscription.inbox.put((topic, payload))
+            for its_topic, callback in self._callbacks:
+                if its_topic == topic:
+                    self._calls.put((callback, payload))
+
+    def _call(self) -> None:
+        for callback, payload in iter(self._calls.get, None):
+            try:
+                callback(payload)
+            except Exception:  # One fault must not cost the next alert.
+                log.exception("A callback failed. Later messages still reach it.")
+
+
+def _drawn(subscription: _Subscription, until_s: float | None) -> Iterator[tuple[str, Fields]]:
+    while until_s is None or (left_s := until_s - time.monotonic()) > 0:
+        try:
+            message = subscription.inbox.get(timeout=None if until_s is None else left_s)
+        except queue.Empty:
+            return
+        if message is None:
+            return
+        yield message
+
+
+def _given(**settings: object) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if value not in (None, {})}
+
+
+def _plain(value: Any) -> object:
+    """A trial's values are often NumPy's."""
+    if not hasattr(value, "tolist"):
+        raise Refused(f"JSON cannot hold a {type(value).__name__}. Convert it first.", "invalid")
+    return value.tolist()
