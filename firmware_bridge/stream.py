@@ -15,9 +15,11 @@ Floats = NDArray[np.float64]
 Signal = str
 """The name of a modality, such as eeg."""
 Device = str
-"""The name of a source, which is that of its section in the config."""
+"""The name of a source, which is that of its section in the config, or else of its key there."""
 Link = Literal["connecting", "streaming", "silent", "disconnected"]
 
+BEATS = "rr"
+NO_BEATS = -1.0
 MIN_RATE_HZ = 1.0
 MAX_RATE_HZ = 20_000.0
 ROUNDING_S = 1e-6
@@ -46,6 +48,10 @@ class Stream:
     a Shimmer and in any unit otherwise. EDA is the channel "eda" in µS (0 for an open circuit),
     followed by the channel "range" if the amplifier reports its range, so that the step at a
     change of range is not taken for a skin response.
+
+    A device that finds the heart's beats itself gives its pulse as the one channel BEATS. The row
+    of each beat holds the interval that it ends, in ms, and the rows between hold 0. Rows hold
+    NO_BEATS while it finds none.
     """
 
     signal: Signal
@@ -53,6 +59,14 @@ class Stream:
     channels: tuple[str, ...]
     rails: tuple[float, float] | None = None
     """The least and greatest value that the device can report, if known."""
+    unit: str | None = None
+    """In ASCII, if it is not the signal's usual one."""
+    lag_s: float = 0.0
+    """How long the device may keep a sample before it sends it."""
+
+    @property
+    def has_beats(self) -> bool:
+        return self.channels == (BEATS,)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -14,7 +14,7 @@ from edge.export.turns import Turn
 from edge.modalities.table import MODALITIES
 from edge.readers.formats.edf_records import GAP_LABEL
 from edge.readers.survey import Survey, marker_of, on_grid
-from firmware_bridge.stream import Floats, Signal
+from firmware_bridge.stream import BEATS, Floats, Signal
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +69,8 @@ class _Signal:
 
     def __init__(self, found: Survey, signal: Signal, record_s: int) -> None:
         self._found, self._stream = found, found.streams[signal]
-        self._labels = self._stream.channels if MODALITIES[signal].has_sites else (signal.upper(),)
+        name = BEATS if self._stream.has_beats else signal
+        self._labels = self._stream.channels if MODALITIES[signal].has_sites else (name.upper(),)
         self._n_per_record = round(self._stream.rate_hz * record_s)
         self._rate_hz = self._n_per_record / record_s
 
@@ -89,7 +90,7 @@ class _Signal:
         self.end_s = self._n_rows / self._rate_hz
 
     def channels(self) -> Channels:
-        unit = MODALITIES[self._stream.signal].unit
+        unit = self._stream.unit or MODALITIES[self._stream.signal].unit
         return Channels(self._labels, unit, self._range(), self._n_per_record, self._records())
 
     def gaps(self, n_records: int) -> Iterator[Annotation]:

@@ -46,10 +46,13 @@ def _sample_form(stream: Stream) -> list[str]:
     form = [""]
     its = MODALITIES.get(stream.signal)
     for n, channel in enumerate(stream.channels):
-        unit = its.unit if its and (its.has_sites or n == 0) else ""
-        name = cell(re.sub(r'[,"%\s]', "_", channel))
-        form.append(f",{stream.signal},{name},%.10g,{unit}\n")
+        unit = _plain(stream.unit or its.unit) if its and (its.has_sites or n == 0) else ""
+        form.append(f",{stream.signal},{_plain(channel)},%.10g,{unit}\n")
     return form
+
+
+def _plain(text: str) -> object:
+    return cell(re.sub(r'[,"%\s]', "_", text))
 
 
 def export_turns(file: IO[str], found: Survey, turns: Sequence[Turn]) -> None:

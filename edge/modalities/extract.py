@@ -22,7 +22,7 @@ FEATURES_VERSION = 2
 to, so a changed definition is a new version, and a stored bundle's recipe asks for its own.
 """
 ABSENT_AFTER_S = 1.0
-"""A signal whose newest sample is older than this is absent, whatever its ring still holds."""
+"""A signal whose newest sample is this much overdue is absent, whatever its ring still holds."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +35,13 @@ class Extractor:
     ) -> Reading:
         """Judge and measure the window that ends at `end_s`, given when the person spoke."""
         behind_s = max(0.0, end_s - ring.end_s)
-        if behind_s > ABSENT_AFTER_S:
-            return Reading("absent")
         stream = ring.stream
+        overdue_s = max(0.0, behind_s - stream.lag_s)
+        if overdue_s > ABSENT_AFTER_S:
+            return Reading("absent")
         if stream.rate_hz < MODALITIES[stream.signal].least_rate_hz:
             return Reading("low_rate")
-        window = ring.read(end_s, self.length_s - behind_s)
+        window = ring.read(end_s, self.length_s - overdue_s)
         needed = (1 - MOST_MISSING) * self.length_s * stream.rate_hz
         if len(window) < needed:
             return Reading("warming_up")
@@ -69,7 +70,7 @@ class Extractor:
 
 def check_alive(ring: Ring, now_s: float) -> Reading:
     """Whether a signal is alive just now: far cheaper than a window, and needs no full one."""
-    if now_s - ring.end_s > ABSENT_AFTER_S:
+    if now_s - ring.end_s > ABSENT_AFTER_S + ring.stream.lag_s:
         return Reading("absent")
     stream = ring.stream
     if stream.rate_hz < MODALITIES[stream.signal].least_rate_hz:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from edge.common.errors import InputError
 from edge.readers.recording import checked_rate
 from edge.readers.text.cells import shown
-from edge.readers.units import conversion, seconds_in
 from firmware_bridge.sites import site_list, site_name
 from firmware_bridge.stream import Signal
+from firmware_bridge.units import conversion, seconds_in
 
 COLUMNS_EXAMPLE = "time=t:ms,eda=gsr:kOhm,ppg=pulse,Fp1=ch1:mV"
 

@@ -10,8 +10,8 @@ from edge.common.errors import InputError
 from edge.readers.recording import MAX_GAP_S, Marker
 from edge.readers.source import Source
 from edge.readers.text.columns import Batch
-from edge.readers.units import Convert
 from firmware_bridge.stream import Floats
+from firmware_bridge.units import Convert
 
 _FILL_ROWS = 65_536
 

@@ -144,7 +144,7 @@ class Session:
 
     def _stream(self, description: str) -> Stream:
         stream = layout.STREAM.validate_json(description)
-        if not MIN_RATE_HZ <= stream.rate_hz <= MAX_RATE_HZ:
+        if not (MIN_RATE_HZ <= stream.rate_hz <= MAX_RATE_HZ and stream.lag_s >= 0):
             raise ValueError("an impossible rate")
         modality = MODALITIES.get(stream.signal)
         if not 0 < len(stream.channels) <= (modality.most_channels if modality else _MOST_CHANNELS):

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from edge.common.errors import InputError
 from edge.readers.formats.edf_records import BDF_MAGIC, EDF_MAGIC, GAP_LABEL, EdfSignal, Records
-from edge.readers.formats.labels import Named, channels_named, may_be_eeg, with_sites
+from edge.readers.formats.labels import with_sites
 from edge.readers.options import Options
 from edge.readers.placing import lost_rows
 from edge.readers.recording import SIGNALS, Marker, Recording, checked_rate, listed
 from edge.readers.source import Source
-from edge.readers.units import Convert, conversion, microvolts_in
+from firmware_bridge.labels import Named, channels_named, may_be_eeg
 from firmware_bridge.stream import Floats, Signal, Stream, Track
+from firmware_bridge.units import Convert, conversion, microvolts_in
 
 # Writers mostly fit the physical range to the data, so only a known amplifier's counts as rails.
 _CYTON_RAILS_UV = (-187_500.0, 187_500.0)

@@ -16,10 +16,10 @@ from edge.readers.text.cells import key
 from edge.readers.text.columns import Batch, Column, Numbers, absolute_time
 from edge.readers.text.table import Table, find_table
 from edge.readers.timing import measure_clock, placed_by_timestamps
-from edge.readers.units import from_kilohms
 from firmware_bridge.sources.shimmer.protocol import TICKS_PER_S
 from firmware_bridge.sources.shimmer.units import PPG_RAILS_MV
 from firmware_bridge.stream import Stream, Track
+from firmware_bridge.units import from_kilohms
 
 FORMAT = "Octopus Sensing"
 

@@ -16,8 +16,8 @@ from edge.readers.text.cells import shown
 from edge.readers.text.columns import Batch, Column, Numbers, absolute_time
 from edge.readers.text.empty_rows import EmptyRows
 from edge.readers.timing import UnevenError, measure_clock, placed_by_timestamps, steady_clock
-from edge.readers.units import USUAL_UNIT, by_column, seconds_in
 from firmware_bridge.stream import Signal, Stream, Track
+from firmware_bridge.units import USUAL_UNIT, by_column, seconds_in
 
 FORMAT = "plain table"
 

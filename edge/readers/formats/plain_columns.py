@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from edge.common.errors import InputError
-from edge.readers.formats.labels import Named, channels_named, with_sites
+from edge.readers.formats.labels import with_sites
 from edge.readers.options import Mapped, Options, is_unit, signal_of
 from edge.readers.recording import listed
 from edge.readers.source import Source
 from edge.readers.text.cells import is_missing, key, loose_number, shown, words
 from edge.readers.text.table import Table, find_table, top_lines
-from edge.readers.units import is_known, microvolts_in
+from firmware_bridge.labels import Named, channels_named
 from firmware_bridge.sites import UNUSED
+from firmware_bridge.units import is_known, microvolts_in
 
 _UNNAMED = "EEG"
 _ROLES = {

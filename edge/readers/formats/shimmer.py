@@ -15,7 +15,6 @@ from edge.readers.text.cells import key, shown
 from edge.readers.text.columns import Batch, Column, Numbers
 from edge.readers.text.table import Table, find_table
 from edge.readers.timing import Clock, measure_clock, placed_by_timestamps
-from edge.readers.units import Convert, microvolts_in, seconds_in, to_microsiemens
 from firmware_bridge.sources.shimmer.protocol import TICKS_PER_S
 from firmware_bridge.sources.shimmer.units import (
     MAX_COUNT,
@@ -25,6 +24,7 @@ from firmware_bridge.sources.shimmer.units import (
     conductance_us,
 )
 from firmware_bridge.stream import Floats, Stream, Track
+from firmware_bridge.units import Convert, microvolts_in, seconds_in, to_microsiemens
 
 FORMAT = "Shimmer"
 

@@ -24,8 +24,8 @@ from edge.readers.recording import (
 from edge.readers.source import Source
 from edge.readers.text.columns import Batch
 from edge.readers.timing import placed_by_timestamps, steady_clock
-from edge.readers.units import USUAL_UNIT, by_column, conversion
 from firmware_bridge.stream import Signal, Stream, Track
+from firmware_bridge.units import USUAL_UNIT, by_column, conversion
 
 FORMAT = "XDF"
 

@@ -11,13 +11,13 @@ import numpy as np
 import pyxdf
 
 from edge.common.errors import InputError
-from edge.readers.formats.labels import Named, channels_named, may_be_eeg
 from edge.readers.source import Source
 from edge.readers.text.cells import key
+from firmware_bridge.labels import Named, channels_described
 from firmware_bridge.stream import MAX_RATE_HZ, Floats
+from firmware_bridge.units import lsl_unit
 
 _MARKER_TYPES = ("marker", "markers", "event", "events", "trigger", "triggers")
-_EEG_TYPES = ("eeg", "exg")
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,21 +125,12 @@ def _channels(info: Any) -> list[Channel]:
     count = int(_text(info, "channel_count"))
     described = (_child(_child(info, "desc"), "channels") or {}).get("channel", [])
     described = described if len(described) == count else [None] * count
-    names = channels_named([_text(channel, "label") for channel in described])
-    channels = []
-    for index, (channel, named) in enumerate(zip(described, names, strict=True)):
-        label = _text(channel, "label")
-        kind = _text(channel, "type") or _text(info, "type")
-        if not named and (not label or count == 1):
-            by_kind = filter(None, channels_named([kind, _text(info, "name")]))
-            named = next(
-                (n for n in by_kind if n[0] != "eeg" and key(kind) not in _EEG_TYPES), None
-            )
-        is_eeg = key(kind) in _EEG_TYPES and may_be_eeg(label, named)
-        # A stream of impedances or of contact quality is labelled by site too.
-        if is_eeg or (named and (named[0] != "eeg" or not kind)):
-            channels.append(Channel(index, named, _text(channel, "unit")))
-    return channels
+    labels = [_text(channel, "label") for channel in described]
+    kinds = [_text(channel, "type") or _text(info, "type") for channel in described]
+    return [
+        Channel(index, named, lsl_unit(_text(described[index], "unit"), kinds[index]))
+        for index, named in channels_described(_text(info, "name"), labels, kinds).items()
+    ]
 
 
 def _begun_at(header: Any) -> float | None:

@@ -1,4 +1,4 @@
-"""Conversions from the units that files name to those of a Stream."""
+"""Conversions from the units that files and streams name to those of a Stream."""
 
 from collections.abc import Callable, Sequence
 
@@ -15,6 +15,7 @@ _MICROSIEMENS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
 _KILOHMS = {"ohm": 1e-3, "kohm": 1.0, "mohm": 1e3}
 _SECONDS = {"us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0}
 _UNSCALED = {"au", "a.u.", "a.u", "arb", "adc", "adu", "lsb", "count", "counts", "raw", "nw", "%"}
+_PREFIXES = {"0": "", "-3": "m", "-6": "u", "-9": "n"}
 _LEAST_KILOHMS = 1e-6
 # In order. "âμ" is a UTF-8 micro sign in an EDF header, which is read as Latin-1.
 _SPELLINGS = {
@@ -39,6 +40,14 @@ _SPELLINGS = {
 def is_known(unit: str) -> bool:
     """Whether it is a unit of time or of any signal, or one that is usual for a pulse."""
     return _symbol(unit) in {*_MICROVOLTS, *_MICROSIEMENS, *_KILOHMS, *_SECONDS, *_UNSCALED}
+
+
+def lsl_unit(unit: str, kind: str) -> str:
+    """MNE-LSL gives only a power of ten, and leaves the unit to the channel's type."""
+    if (prefix := _PREFIXES.get(unit)) is None:
+        return unit
+    base = {"eeg": "V", "gsr": "S"}.get(kind.lower())
+    return prefix + base if base else ""
 
 
 def microvolts_in(unit: str) -> float | None:
