@@ -11,12 +11,14 @@ from edge.common.errors import InputError
 from edge.daemon.alerts import StandingAlerts
 from edge.daemon.checkpoint import RESUMES_WITHIN_S, Checkpoint, Saved
 from edge.daemon.forgetting import orders_to_forget
+from edge.daemon.host import unix_less
 from edge.daemon.link import Link
 from edge.daemon.recorder import Recorder
 from edge.engine.core import Engine, Output
 from edge.engine.dialog import OVERTAKEN
 from edge.engine.events import Event, MicrophoneReport, RecorderState, Request, Resumed, Tick
 from edge.engine.jobs import Job, JobDone, Reworded
+from edge.engine.marks import placed
 from edge.wire import requests
 from edge.wire.messages import Message, MicrophoneHealth, reply
 from firmware_bridge.stream import DeviceState
@@ -106,7 +108,8 @@ class Dispatcher:
                 error = "No alert with that id stands. The topic alerts lists those that do."
                 return self._link.publish(reply(verb, body.id, error, "unknown_alert"))
             self._publish_alerts()
-        return self.feed(request)
+        first_sample_s = self._engine.sensing.first_sample_s
+        return self.feed(placed(request, unix_less(self._clock), first_sample_s))
 
     def feed(self, event: Event) -> None:
         engine = self._engine

@@ -5,6 +5,8 @@ import ctypes
 import gc
 import os
 import socket
+import time
+from collections.abc import Callable
 
 _PERIOD_S = 60.0
 _malloc_trim = getattr(ctypes.pythonapi, "malloc_trim", None)  # Only glibc has it.
@@ -25,6 +27,11 @@ class HeapKeeper:
         if _malloc_trim:
             _malloc_trim(0)
         self._due_s = now_s + _PERIOD_S
+
+
+def unix_less(clock: Callable[[], float]) -> float:
+    """What turns the clock's times into Unix seconds. A pause between two readings lowers it."""
+    return max(time.time() - clock() for _ in range(3))
 
 
 def notify(state: str) -> None:

@@ -111,6 +111,11 @@ class Link:
                 self.publish(explanation(message.body), is_kept=False)
             fields = self._enveloped(message)
             sent = payload = _encode(fields)
+            if message.topic == "reply/clock":
+                # A round trip before it, or an acknowledgement after, would bias the offset.
+                if self._client:
+                    self._client.publish(self._prefix + message.topic, sent)
+                return
             if message.topic == "response" and self._has_accounts:
                 sent = _encode(unexplained(fields))
             self.outbox.put(message.topic, sent, born_s or self._clock())

@@ -7,6 +7,7 @@ from collections import Counter, OrderedDict, deque
 from collections.abc import Callable
 
 from edge.common.rate_limit import TokenBucket
+from edge.daemon.host import unix_less
 from edge.engine.events import Request
 from edge.engine.reading_words import with_meaning
 from edge.modalities.words.reader import Reader
@@ -120,11 +121,18 @@ class RequestQueue:
         if self._gate.is_flooded(verb, now_s := self._clock()):
             return False
         try:
-            self._unread.put(Request(now_s, self._gate.admit(verb, payload, now_s)))
+            body = self._gate.admit(verb, payload, now_s)
         except BadRequest as error:
             if self._gate.may_refuse(now_s):
                 self._publish(reply(verb[:64], error.id, str(error), error.code))
             return False
+        if isinstance(body, requests.Clock):  # It changes nothing, so it need not wait its turn.
+            self._gate.note_served(body)
+            answer = reply(verb, body.id)
+            answer.body["received_time"] = round(now_s + unix_less(self._clock), 6)
+            self._publish(answer)
+        else:
+            self._unread.put(Request(now_s, body))
         return True
 
     def read_next(self) -> bool:

@@ -12,7 +12,7 @@ from edge.affect.fuser import Fuser
 from edge.affect.learning import Learner
 from edge.config.settings import Config
 from edge.dialog.repertoire import Repertoire
-from edge.engine import compose, health
+from edge.engine import compose, health, marks
 from edge.engine.dialog import Dialog
 from edge.engine.events import (
     Event,
@@ -248,7 +248,9 @@ class Engine:
         out += self._announce()
         if self.wording_asked_s is None or not isinstance(body, requests.TurnEnd):
             out += self.dialog.show_change()
-            out.append(messages.reply(requests.VERB_OF[type(body)], body.id))
+            out.append(reply := messages.reply(requests.VERB_OF[type(body)], body.id))
+            if warning := marks.warning_for(request) or self.sensing.spans.warning_for(body):
+                reply.body["warning"] = warning
         return out
 
     def _change_bundle(

@@ -25,6 +25,16 @@ class Request:
     meaning: Meaning | None = None
     """What was read in the text of a turn_end or a turn_partial."""
     recorded: Recorded | None = None
+    happened_s: float | None = None
+    """When a mark happened, if its sender said so."""
+
+    @property
+    def onset_s(self) -> float:
+        return self.time_s if self.happened_s is None else self.happened_s
+
+    def counted_from(self, origin_s: float) -> "Request":
+        happened_s = None if self.happened_s is None else self.happened_s - origin_s
+        return Request(self.time_s - origin_s, self.body, happened_s=happened_s)
 
 
 @dataclass(frozen=True, slots=True)

@@ -89,7 +89,7 @@ class Survey:
 
     @cached_property
     def requests(self) -> list[Request]:
-        return [Request(request.time_s - self.origin_s, request.body) for request in self._asked]
+        return [request.counted_from(self.origin_s) for request in self._asked]
 
     @property
     def starts_s(self) -> dict[Signal, float]:
@@ -248,7 +248,7 @@ def marker_of(request: Request) -> Marker:
     details: list[str | None] = []
     match body := request.body:
         case requests.Mark():
-            details = [body.label]
+            details = [body.label, None if body.value is None else str(body.value)]
         case requests.Topic():
             details = [body.topic]
         case requests.Condition() | requests.SessionStart():
@@ -260,6 +260,6 @@ def marker_of(request: Request) -> Marker:
         case requests.PushToTalk():
             details = ["pressed" if body.pressed else "released"]
         case requests.Rating():
-            stars = {"arousal": body.arousal, "valence": body.valence}
-            details = [f"{axis}={value:g}" for axis, value in stars.items() if value]
-    return Marker(request.time_s, "/".join([requests.VERB_OF[type(body)], *filter(None, details)]))
+            details = [f"{name}={score:g}" for name, score in body.scores.items()]
+            details.append(body.stimulus and f"stimulus={body.stimulus}")
+    return Marker(request.onset_s, "/".join([requests.VERB_OF[type(body)], *filter(None, details)]))

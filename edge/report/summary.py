@@ -144,7 +144,7 @@ def summarise(path: Path) -> SessionSummary | None:
         conditions=conditions_of(found, opened_s, closed_s),
         talks=talks,
         turns=list(turns.values()),
-        marks=[(r.time_s, r.body.label) for r in asked if isinstance(r.body, requests.Mark)],
+        marks=[(r.onset_s, r.body.label) for r in asked if isinstance(r.body, requests.Mark)],
         steps=[(r.time_s, r.body) for r in asked if isinstance(r.body, requests.Step)],
         ratings=ratings,
         answers=[

@@ -21,6 +21,7 @@ FORMAT_VERSION = 4
 APPLICATION_ID = int.from_bytes(b"afct")
 SUFFIX = ".sqlite"
 UNNAMED = "unnamed"
+LONGEST_SESSION_S = 366 * 86_400.0
 NAME = re.compile(rf"(.+)_\d{{8}}T\d{{6}}Z_[0-9a-f]+-\d+{re.escape(SUFFIX)}")
 """As the daemon names a file. The group is the pseudonym."""
 
@@ -83,6 +84,8 @@ def to_row(event: Event, stream_ids: dict[Stream, int]) -> Row:
             fields = event.body.model_dump(mode="json")
             if event.meaning:
                 fields["meaning"] = dataclasses.asdict(event.meaning)
+            if event.happened_s is not None:
+                fields["happened_s"] = event.happened_s
             verb = requests.VERB_OF[type(event.body)]
             return Row(event.time_s, f"request/{verb}", None, json.dumps(fields))
 
@@ -119,7 +122,12 @@ def from_row(row: Row, streams: Mapping[int | None, Stream]) -> Event:
             )
     verb = str(row.kind).removeprefix("request/")
     body = requests.VERBS[verb].model_validate_json(data)
-    return Request(time_s, body, _MEANING.validate_python(json.loads(data).get("meaning")))
+    fields = json.loads(data)
+    happened_s = fields.get("happened_s")
+    if happened_s is not None and not abs(happened_s - time_s) < LONGEST_SESSION_S:
+        raise ValueError("a jump in time")
+    meaning = _MEANING.validate_python(fields.get("meaning"))
+    return Request(time_s, body, meaning, happened_s=happened_s)
 
 
 def _stored(job: JobDone) -> _StoredJob:

@@ -17,8 +17,10 @@ class RatedSpan:
     """Equal to start_s if the rating covers no signal."""
     topic: str | None
     arousal: float | None
+    """From 1 to 5, whatever the scale; likewise valence."""
     valence: float | None
-    attempt: str | None = None
+    attempt: str | None
+    given: requests.Rating
 
 
 def rated_spans(asked: Sequence[Request]) -> Iterator[RatedSpan]:
@@ -28,8 +30,9 @@ def rated_spans(asked: Sequence[Request]) -> Iterator[RatedSpan]:
     for request in asked:
         if (span_s := spans.follow(request)) and isinstance(body := request.body, requests.Rating):
             start_s, end_s = max(0.0, span_s[0]), max(0.0, *span_s)
-            about = _topic(topics, start_s, end_s), body.arousal, body.valence, body.attempt
-            yield RatedSpan(request.time_s, start_s, end_s, *about)
+            topic, stars = _topic(topics, start_s, end_s), body.stars
+            about = topic, stars.get("arousal"), stars.get("valence"), body.attempt
+            yield RatedSpan(request.time_s, start_s, end_s, *about, body)
 
 
 def _topic(topics: Sequence[tuple[float, str | None]], start_s: float, end_s: float) -> str | None:

@@ -20,6 +20,7 @@ from edge.engine.events import Event, RecorderState, Resumed, time_of
 from edge.engine.jobs import JobDone
 from edge.modalities.table import MODALITIES
 from edge.sessions import layout
+from edge.sessions.layout import LONGEST_SESSION_S
 from edge.sessions.old_turns import with_responses
 from firmware_bridge.sources.table import SOURCES
 from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ, Gap, Stream
@@ -27,7 +28,6 @@ from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ, Gap, Stream
 log = logging.getLogger(__name__)
 
 _LONGEST_PAUSE_S = 86_400.0
-_LONGEST_SESSION_S = 366 * 86_400.0
 _MOST_CHANNELS = 256
 # The settings that shape the engine's output. The rest name files and hosts.
 _REPLAYED = (
@@ -130,7 +130,7 @@ class Session:
                     now_s = time_of(event)
                 if isinstance(event, Resumed):
                     times_s = (event.snapshot.time_s, event.snapshot.first_sample_s or event.time_s)
-                    if not all(-1 < event.time_s - at_s < _LONGEST_SESSION_S for at_s in times_s):
+                    if not all(-1 < event.time_s - at_s < LONGEST_SESSION_S for at_s in times_s):
                         raise ValueError("a jump in time")
                 yield event
         if dropped:

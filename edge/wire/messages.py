@@ -459,6 +459,8 @@ class Reply(TypedDict):
     """The request was carried out, with a consequence that the operator must know."""
     calibration: NotRequired[Calibration]
     """In the reply to calibrate."""
+    received_time: NotRequired[float]
+    """In the reply to clock: when the request arrived, in Unix seconds. It left at `time`."""
 
 
 BODIES: dict[str, type] = {

@@ -1,12 +1,15 @@
 """What clients may ask for: a type per verb, and the parsing of a payload into one."""
 
 import difflib
-from typing import Annotated, Literal
+import json
+import math
+from collections.abc import Collection, Iterable
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt, ValidationError
 from pydantic_core import from_json
 
-from edge.common.axes import Axis, State
+from edge.common.axes import AXES, Axis, State
 from edge.common.toml_file import suggest
 from edge.wire.messages import ErrorCode, MicrophoneInput, MicrophoneState, MouthShape
 
@@ -15,10 +18,20 @@ MOST_CHARACTERS = 4000
 HIGH_ABOVE = 3
 _MOST_CHECKED_FIELDS = 32
 Name = Annotated[str, Field(min_length=1, max_length=200)]
-Stars = Annotated[float, Field(ge=1, le=5)]
+Score = Annotated[float, Field(ge=-1e6, le=1e6)]
 Pseudonym = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 ConditionName = Literal["empathetic", "neutral", "compassionate", "mirror"]
 Outcome = Literal["planned", "begun", "done", "skipped", "repeated", "ended"]
+
+
+def _flat(value: Any) -> Any:
+    """As one cell of a table, and as JSON can store it."""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+Free = Annotated[Any, AfterValidator(_flat)]
 
 
 class Body(BaseModel):
@@ -151,28 +164,65 @@ class Topic(Body):
     """That of the step which this talk is."""
 
 
+class Clock(Body):
+    """Ask for the daemon's time, to measure the offset of one's own clock. It is not recorded."""
+
+
 class Mark(Body):
-    """Note a moment in the recording."""
+    """Note an event in the recording, such as a stimulus."""
 
     label: Name
+    time: Annotated[float, Field(allow_inf_nan=False)] | None = None
+    """When it happened, in Unix seconds on the daemon's clock; by default, when it arrives."""
+    duration_s: Annotated[float, Field(ge=0, le=86_400)] | None = None
+    value: Free = None
+    """Such as a picture's name or a trigger code."""
+    fields: dict[str, Free] = {}
+    """Whatever else to keep with it. Fields that a mark does not have are added to these."""
+
+    @property
+    def names(self) -> list[str]:
+        """By which a rating may name it."""
+        given = self.label, self.value, self.fields.get("stimulus")
+        return [str(name) for name in given if name is not None]
 
 
 class Rating(Body):
-    """Record the person's own rating of how they feel, from 1 to 5."""
+    """Record the person's own rating of how they feel, by default from 1 to 5."""
 
-    arousal: Stars | None = None
-    valence: Stars | None = None
+    arousal: Score | None = None
+    valence: Score | None = None
+    dominance: Score | None = None
+    scale_min: Score = 1.0
+    """The calmest, most unpleasant or least in control."""
+    scale_max: Score = 5.0
+    """A rating above the middle of the scale counts as high."""
+    stimulus: Name | None = None
+    """The label or value of the mark that is rated, which then gives the span."""
     since_s: Annotated[float, Field(gt=0, le=86_400)] | None = None
     """How long ago the rated span began; by default, at the last topic, rating or baseline."""
     until_s: Annotated[float, Field(ge=0, le=86_400)] = 0.0
     """How long ago it ended."""
     attempt: Name | None = None
     """That of the step which is rated."""
+    fields: dict[str, Free] = {}
+    """Whatever else to keep with it. Fields that a rating does not have are added to these."""
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Those that were given, on their own scale."""
+        scores = {"arousal": self.arousal, "valence": self.valence, "dominance": self.dominance}
+        return {name: score for name, score in scores.items() if score is not None}
+
+    @property
+    def stars(self) -> dict[Axis, float]:
+        """From 1 to 5."""
+        scores, low, width = self.scores, self.scale_min, self.scale_max - self.scale_min
+        return {a: round(1 + 4 * (scores[a] - low) / width, 9) for a in AXES if a in scores}
 
     @property
     def is_high(self) -> dict[Axis, bool]:
-        stars: dict[Axis, float | None] = {"arousal": self.arousal, "valence": self.valence}
-        return {axis: given > HIGH_ABOVE for axis, given in stars.items() if given is not None}
+        return {axis: stars > HIGH_ABOVE for axis, stars in self.stars.items()}
 
 
 class Item(BaseModel):
@@ -270,6 +320,7 @@ VERBS: dict[str, type[Body]] = {
     "session_end": SessionEnd,
     "condition": Condition,
     "topic": Topic,
+    "clock": Clock,
     "mark": Mark,
     "rating": Rating,
     "questionnaire": Questionnaire,
@@ -292,7 +343,10 @@ class BadRequest(Exception):
 
 
 def parse_request(verb: str, payload: bytes | str) -> Body:
-    """An empty payload is an empty object. Other fields are ignored, unless they look misspelt."""
+    """An empty payload is an empty object.
+
+    Other fields are ignored unless they look misspelt, but a mark or a rating keeps them.
+    """
     if len(payload) > MOST_BYTES:
         problem = f"The request is over the limit of {MOST_BYTES} bytes. Shorten it."
         raise BadRequest(problem, code="too_large")
@@ -312,19 +366,46 @@ def parse_request(verb: str, payload: bytes | str) -> Body:
             f"{fault['loc'][0]}: {_problem(fault['loc'][0], fault['msg'])}.", request_id
         ) from None
     missing = type(body).model_fields.keys() - body.model_fields_set
-    for key in sorted(from_json(payload, cache_strings=False).keys() - body.model_fields_set)[
-        :_MOST_CHECKED_FIELDS
-    ]:
-        if nearest := difflib.get_close_matches(key.lower()[:40], missing, n=1, cutoff=0.8):
-            problem = f"{verb} has no field {key[:40]}. Did you mean {nearest[0]}?"
-            raise BadRequest(problem, request_id)
-    if isinstance(body, Rating) and body.arousal is None and body.valence is None:
-        raise BadRequest("A rating needs arousal, valence or both, from 1 to 5.", request_id)
-    if isinstance(body, Rating) and body.since_s is not None and body.since_s <= body.until_s:
-        raise BadRequest("since_s must be more than until_s: both count back from now.", request_id)
+    given = from_json(payload, cache_strings=False)
+    others = {key: value for key, value in given.items() if key not in body.model_fields_set}
+    if not isinstance(body, Mark) and (near := misspelt(others, missing)):
+        raise BadRequest(f"{verb} has no field {near[0]}. Did you mean {near[1]}?", request_id)
+    if isinstance(body, Rating) and (fault_of_rating := _fault_of(body, others)):
+        raise BadRequest(fault_of_rating, request_id)
+    if isinstance(body, Mark | Rating) and others:
+        if twice := others.keys() & body.fields.keys():
+            raise BadRequest(f"{min(twice)[:40]} is in fields too. Give it once.", request_id)
+        kept = body.fields | {key: _flat(value) for key, value in others.items()}
+        body = body.model_copy(update={"fields": kept})
     if isinstance(body, Questionnaire) and any((i.value or 0) > body.points for i in body.items):
         raise BadRequest(f"items: A value is above points ({body.points}).", request_id)
     return body
+
+
+def misspelt(keys: Iterable[str], names: Collection[str]) -> tuple[str, str] | None:
+    """The first key that looks like one of the names, and that name."""
+    for key in sorted(keys)[:_MOST_CHECKED_FIELDS]:
+        if nearest := difflib.get_close_matches(key.lower()[:40], names, n=1, cutoff=0.8):
+            return key[:40], nearest[0]
+    return None
+
+
+def _fault_of(rating: Rating, others: Collection[str]) -> str | None:
+    low, high = rating.scale_min, rating.scale_max
+    # Or a 4 of 9 would pass for a high rating.
+    if "scale_max" not in rating.model_fields_set and {"scale", "points"} & {*others}:
+        return "Give a rating's scale as scale_min and scale_max, such as 1 and 9."
+    if low >= high:
+        return "scale_max must be more than scale_min. If your scale runs the other way, flip it."
+    if not rating.scores:
+        return f"A rating needs arousal, valence or dominance, from {low:g} to {high:g}."
+    for name, score in rating.scores.items():
+        if not low <= score <= high:
+            bound = f"less than or equal to {high:g}" if score > high else f"at least {low:g}"
+            return f"{name}: It must be {bound}. For another scale, give scale_min and scale_max."
+    if rating.since_s is not None and rating.since_s <= rating.until_s:
+        return "since_s must be more than until_s: both count back from now."
+    return None
 
 
 def _problem(field: str | int, pydantic_says: str) -> str:

@@ -26,6 +26,11 @@ from tests.conftest import ROOT
         ("rating", b'{"id": 1, "arousal": 4, "valance": 2}', "Did you mean valence", 1),
         ("session_start", b'{"Pseudonym": "P1"}', "Did you mean pseudonym", None),
         ("rating", b'{"arousal": NaN}', "arousal", None),
+        ("rating", b'{"arousal": 4, "points": 9}', "as scale_min and scale_max", None),
+        ("rating", b'{"dominance": 0, "scale_max": 9}', "dominance: It must be at least 1", None),
+        ("rating", b'{"arousal": 5, "scale_min": 5}', "more than scale_min", None),
+        ("mark", b'{"label": "x", "time": "noon"}', "time", None),
+        ("mark", b'{"label": "x", "n": 1, "fields": {"n": 2}}', "n is in fields too", None),
         ("session_start", b'{"pseudonym": "../x"}', "letters, digits", None),
         ("condition", b'{"condition": "nuetral"}', "'neutral'", None),
     ],
@@ -140,3 +145,30 @@ def test_a_response_does_not_overtake_the_start_of_its_session(now_s, sent):
 def test_the_published_schemas_are_those_of_the_wire_types():
     files = (ROOT / "examples" / "schemas").glob("*.json")
     assert {path.stem: json.loads(path.read_text()) for path in files} == schemas.schemas()
+
+
+def test_a_mark_keeps_every_field_that_it_is_sent():
+    payload = (
+        '{"label": "x", "value": 7, "fields": {"rt": NaN, "keys": ["a", "ü"]},'
+        '"trial": 3, "duration": 6.5, "at": {"x": 1}}'
+    )
+    mark = parse_request("mark", payload)
+    assert (mark.value, mark.duration_s) == (7, None)
+    kept = {"rt": None, "keys": '["a", "ü"]', "trial": 3, "duration": 6.5, "at": '{"x": 1}'}
+    assert mark.fields == kept
+
+
+@pytest.mark.parametrize(
+    ("fields", "stars"),
+    [
+        ({"arousal": 4, "valence": 9, "scale_max": 9}, {"arousal": 2.5, "valence": 5}),
+        ({"valence": 0, "scale_min": -4, "scale_max": 4}, {"valence": 3}),
+        ({"arousal": 0.4, "scale_min": 0.1, "scale_max": 0.7}, {"arousal": 3}),
+        ({"arousal": 51, "scale_min": 0, "scale_max": 100}, {"arousal": 3.04}),
+        ({"dominance": 2}, {}),
+    ],
+)
+def test_a_rating_is_high_above_the_middle_of_its_own_scale(fields, stars):
+    rating = parse_request("rating", json.dumps(fields))
+    assert rating.stars == stars
+    assert rating.is_high == {axis: given > 3 for axis, given in stars.items()}
