@@ -10,7 +10,6 @@ from affectd_models.simulate_cohort import samples_of
 from edge.affect.bundle import load_bundle, locate
 from edge.affect.recipe import RECIPES
 from edge.config.settings import Config
-from edge.dialog.repertoire import load_repertoire
 from edge.dsp.ring import Ring
 from edge.engine.core import Engine
 from edge.engine.events import Request
@@ -61,7 +60,9 @@ def shipped(name):
 
 def engine_with(bundle="demo", **settings):
     config = Config(**{"baseline": {"seconds": 20}} | settings)
-    return Engine(config, shipped(bundle) if isinstance(bundle, str) else bundle, load_repertoire())
+    return Engine(
+        config, shipped(bundle) if isinstance(bundle, str) else bundle, config.repertoire()
+    )
 
 
 def at(time_s, verb, **fields):

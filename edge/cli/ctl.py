@@ -3,6 +3,7 @@
 examples:
   affectd ctl turn_start
   affectd ctl turn_end text="I passed my exam"
+  affectd ctl say text="Well done!" face=happy_strong
   affectd ctl session_start pseudonym=P07
   affectd ctl override state=null
 """

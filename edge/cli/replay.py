@@ -19,7 +19,8 @@ from edge.cli.view import Transcript
 from edge.common.errors import AffectdError, InputError
 from edge.config.loading import load_config
 from edge.daemon.llm import LanguageModel
-from edge.dialog.repertoire import Repertoire, load_bank, load_repertoire, load_script
+from edge.dialog.faces import read_faces
+from edge.dialog.repertoire import Repertoire, load_bank, load_script
 from edge.engine.core import Engine
 from edge.engine.events import Event, MicrophoneReport, RecorderState, Request, time_of
 from edge.engine.jobs import Reword
@@ -81,7 +82,7 @@ def _from_recordings(
     bundle = load_bundle(locate(args.model or config.model.path))
     bundle.check_fit(config.window.length_s, [track.stream.signal for track in tracks])
     script = read_script(args.events) if args.events else []
-    engine = Engine(config, bundle, load_repertoire(config.empathy.bank, config.dialog.script))
+    engine = Engine(config, bundle, config.repertoire())
     if not script:
         return engine, play(tracks, script), None
     reader = reader_for(config.words, engine.repertoire.bank)
@@ -118,7 +119,9 @@ def _from_session(args: argparse.Namespace) -> tuple[Engine, Iterable[Event]]:
     bundle.check_fit(config.window.length_s, config.signals)
     bank, script, own = config.empathy.bank, config.dialog.script, session.repertoire
     repertoire = Repertoire(
-        load_bank(bank) if bank else own.bank, load_script(script) if script else own.script
+        load_bank(bank) if bank else own.bank,
+        load_script(script) if script else own.script,
+        {**own.faces, **read_faces(faces)} if (faces := config.empathy.faces) else own.faces,
     )
     # Another bundle serves from start to end, whatever the session changed to on the way.
     events = session.events() if args.model else with_bundles(session.events(), as_recorded)

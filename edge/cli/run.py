@@ -10,7 +10,6 @@ from edge.config.loading import load_config
 from edge.config.settings import Config
 from edge.daemon.link import broker_if_needed
 from edge.daemon.loop import Daemon
-from edge.dialog.repertoire import load_repertoire
 from edge.engine.core import Engine
 
 log = logging.getLogger(__name__)
@@ -42,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
 def engine_for(config: Config) -> Engine:
     bundle = load_bundle(locate(config.model.path))
     bundle.check_fit(config.window.length_s, config.signals)
-    return Engine(config, bundle, load_repertoire(config.empathy.bank, config.dialog.script))
+    return Engine(config, bundle, config.repertoire())
 
 
 def _leave() -> None:

@@ -9,12 +9,11 @@ from edge.affect.fuser import Fuser
 from edge.common.errors import InputError
 from edge.config.settings import Config
 from edge.daemon.llm import LanguageModel
-from edge.dialog.repertoire import load_repertoire
 from edge.dialog.story import Story
 from edge.engine.dialog import Dialog
 from edge.engine.events import Request
 from edge.engine.jobs import Reword
-from edge.engine.reading_words import reader_for
+from edge.engine.reading_words import reader_for, with_meaning
 from edge.modalities.words.types import Risk
 from edge.wire import messages
 from edge.wire.requests import MOST_CHARACTERS, SessionStart, Topic, TurnEnd
@@ -39,7 +38,7 @@ class Agent:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._repertoire = load_repertoire(config.empathy.bank, config.dialog.script)
+        self._repertoire = config.repertoire()
         self.topics = [topic.id for topic in self._repertoire.script.topics]
         self._reader = reader_for(config.words, self._repertoire.bank)
         self._llm = LanguageModel(config.llm, self._reader)
@@ -58,9 +57,9 @@ class Agent:
         return self._response(Request(now_s, Topic(topic=topic)))
 
     def answer(self, now_s: float, text: str) -> messages.Response:
-        meaning = self._reader.read(text, self._dialog.context)
-        self.risk = meaning.risk
-        return self._response(Request(now_s, TurnEnd(text=text), meaning))
+        turn = with_meaning(Request(now_s, TurnEnd(text=text)), self._reader, self._dialog.context)
+        self.risk = turn.meaning.risk if turn.meaning else None
+        return self._response(turn)
 
     def _response(self, request: Request) -> messages.Response:
         first = self._dialog.serve(request)[0]

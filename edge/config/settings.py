@@ -12,6 +12,7 @@ from pydantic import Field, SecretStr, create_model, field_validator, model_vali
 from edge.common.axes import Profile
 from edge.common.errors import InputError
 from edge.dialog.policy import Policy
+from edge.dialog.repertoire import Repertoire, load_repertoire
 from edge.dialog.safety import SAFE_RESPONSES
 from edge.dialog.speech import Speech
 from edge.dialog.types import Mode
@@ -55,6 +56,7 @@ class Words(Section):
 class Empathy(Section):
     policy: Annotated[Policy | None, Choice] = None
     bank: Path | None = None
+    faces: Path | None = None
     safe_response: Speech = SAFE_RESPONSES["self_harm"]
     abuse_response: Speech = SAFE_RESPONSES["abuse"]
     other_at_risk_response: Speech = SAFE_RESPONSES["other_at_risk"]
@@ -264,6 +266,10 @@ class Config(_SourceSections):
     @property
     def policy(self) -> Policy:
         return self.empathy.policy or ("mirror" if self.profile == "paper" else "compassionate")
+
+    def repertoire(self) -> Repertoire:
+        """Reads the files that the settings name."""
+        return load_repertoire(self.empathy.bank, self.dialog.script, self.empathy.faces)
 
     @property
     def sources(self) -> dict[Device, Source]:

@@ -99,6 +99,8 @@ class Dispatcher:
         if body.for_session not in (None, self._engine.session_id):
             error = "That was meant for a session that has ended, so nothing was done."
             return self._link.publish(reply(verb, body.id, error, "wrong_session"))
+        if refusal := self._engine.dialog.refusal(body):
+            return self._link.publish(refusal, is_kept=False)
         if isinstance(body, requests.Microphone):
             health = cast(MicrophoneHealth, body.model_dump(exclude={"id", "for_session"}))
             self.feed(MicrophoneReport(request.time_s, health))

@@ -9,7 +9,7 @@ from edge.wire.messages import RETAINED
 STATE_FRESH_S = 1.0
 ANSWER_FRESH_S = 2.0
 _MOST_WAITING = 2000
-_EVENTS = ("response", "explanation", "alert", "cue", "cancel", "visemes")
+_EVENTS = ("response", "explanation", "turn", "alert", "cue", "cancel", "visemes")
 
 
 class QueuedMessage(NamedTuple):

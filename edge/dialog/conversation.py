@@ -12,9 +12,10 @@ from edge.dialog.plain import plain
 from edge.dialog.policy import Policy, choose_face, choose_tone
 from edge.dialog.repertoire import Repertoire
 from edge.dialog.retrieval import Chooser, Query
-from edge.dialog.story import Story
-from edge.dialog.types import Act, Answer, Hold, Mode, Occasion, Part, Recorded
-from edge.modalities.words.types import Meaning, Risk
+from edge.dialog.story import TROUBLE_TURNS, Story
+from edge.dialog.types import Act, Answer, Hold, Mode, Occasion, Part, Place, Recorded
+from edge.modalities.words.modality import HALF_LIFE_S
+from edge.modalities.words.types import Emotion, Meaning, Risk
 
 # An alarm ends by itself in case nobody is there to end it, and it was a false one.
 ALARM_S = 600.0
@@ -45,6 +46,7 @@ class SavedConversation:
     mood: dict[Axis, tuple[float, float]]
     lines_said: dict[str, int]
     trouble_turns: int = 0
+    override_face: str | None = None
 
 
 class Conversation:
@@ -53,6 +55,8 @@ class Conversation:
     ) -> None:
         self.policy = policy
         self.override: State | None = None
+        self.override_face: str | None = None
+        self.faces = repertoire.faces
         self.now_s = self._alarmed_until_s = -math.inf
         self._fuser = fuser
         self.turn_id = 0
@@ -66,6 +70,22 @@ class Conversation:
         self.story = Story()
         self._so_far = Meaning()
         """What has been heeded of the turn that is under way."""
+        self._stirred = (-math.inf, Meaning())
+        """The last words that had a feeling in them, and when they were said."""
+        self._unanswered: Answer | None = None
+        self._has_operator_spoken = False
+        """Since the last disclosure."""
+
+    @property
+    def is_external(self) -> bool:
+        return self._settings.mode == "external"
+
+    @property
+    def emotion(self) -> Emotion | None:
+        """That of the person's words, while they are fresh and nothing speaks against them."""
+        said_s, words = self._stirred
+        holds = words.valence.level in (None, self._fuser.feeling.valence)
+        return words.emotion if holds and self.now_s - said_s < HALF_LIFE_S else None
 
     @property
     def is_alarmed(self) -> bool:
@@ -80,21 +100,25 @@ class Conversation:
         mood, said = dict(self._fuser.mood), dict(self._chooser.said_at)
         flow, trouble_turns = self._flow.saved(), self.story.trouble_turns
         return SavedConversation(
-            self.turn_id, flow, self.override, self._alarmed_until_s, mood, said, trouble_turns
-        )
+            self.turn_id, flow, self.override, self._alarmed_until_s, mood, said, trouble_turns,
+            self.override_face,
+        )  # fmt: skip
 
     def restore(self, now_s: float, saved: SavedConversation) -> None:
         self._flow.restore(saved.flow)
         self.turn_id, self.override = saved.turn_id, saved.override
         self.now_s, self._alarmed_until_s = now_s, saved.alarmed_until_s
         self._fuser.mood, self._chooser.said_at = dict(saved.mood), dict(saved.lines_said)
-        self.story.trouble_turns = saved.trouble_turns
+        self.story = Story(saved.trouble_turns)
+        self.override_face = saved.override_face if saved.override_face in self.faces else None
 
     def start_turn(self) -> None:
-        self.turn_id += 1
+        self.turn_id, self._unanswered = self.turn_id + 1, None
         self._fuser.start_turn()
 
     def open_topic(self, name: str | None) -> Answer | None:
+        if self.is_external:  # A manager that labels its topics must not end a hold by that.
+            return None
         if name:
             self._alarmed_until_s, self._so_far, self.story = -math.inf, Meaning(), Story()
         if not (move := self._flow.set_topic(name, shares_feeling=self.policy != "neutral")):
@@ -108,6 +132,25 @@ class Conversation:
         move = self._flow.go_on()
         return self._opening(move, Feeling()) if move else None
 
+    def say(self, text: str, face: str | None, *, is_operator: bool) -> Answer:
+        """Someone else's words. They answer the turn that waits for them, if one does."""
+        self._has_operator_spoken |= is_operator
+        turn, self._unanswered = self._unanswered, None
+        feeling = Feeling.of(self.override) if self.override else self._fuser.feeling
+        shown = face or choose_face(self.policy, feeling, answering=True)
+        place = Place("stopped", self._flow.place.topic) if self.held else self._flow.place
+        said = Answer(
+            0, (Part("say", text, "operator" if is_operator else "external"),),
+            "ask" if "?" in text else "acknowledge", "neutral",
+            "compassionate" if self.is_alarmed else shown, Felt(Feeling(), "none"), Meaning(),
+            None, place, is_face_named=face is not None,
+        )  # fmt: skip
+        if not turn:
+            return said
+        return replace(
+            said, turn_id=turn.turn_id, felt=turn.felt, meaning=turn.meaning, intent=turn.intent
+        )
+
     def _opening(self, move: Move, own: Feeling) -> Answer:
         face = choose_face(self.policy, own, answering=True)
         tone, _ = choose_tone(self.policy, own, Meaning())
@@ -118,10 +161,12 @@ class Conversation:
         """The face follows a turn that is under way. Returns a danger that is new in it."""
         self.now_s, risk = now_s, meaning.risk if meaning.risk != self._so_far.risk else None
         if risk:
-            self._alarmed_until_s, self._so_far = now_s + ALARM_S, replace(self._so_far, risk=risk)
+            self._alarm()
+            self._so_far = replace(self._so_far, risk=risk)
         if self._settings.uses_words and meaning.valence.level:
             self._so_far = replace(self._so_far, valence=meaning.valence)
             self._fuser.hear(now_s, meaning)
+            self._stirred = (now_s, meaning)
         return risk
 
     def end_turn(
@@ -131,7 +176,9 @@ class Conversation:
             self.start_turn()
         said = recognise(text, meaning)
         if not recorded:
-            return self._answer(now_s, text, meaning, said)
+            answer = self._answer(now_s, text, meaning, said)
+            self._unanswered = None if answer.parts else answer
+            return answer
         answer = self._answer(now_s, text, meaning, replace(said, tells=recorded.tells))
         if recorded.place.stage != "stopped":
             self._flow.move_to(recorded.place)
@@ -145,12 +192,17 @@ class Conversation:
         if answer.intent != "repeat" or not self._last:
             self._last = answer.parts
 
+    def _alarm(self) -> None:
+        """An outside manager, like a script, waits for the operator however long that takes."""
+        self._alarmed_until_s = math.inf if self.is_external else self.now_s + ALARM_S
+        self._has_operator_spoken = False
+
     def _answer(self, now_s: float, text: str | None, meaning: Meaning, said: Said) -> Answer:
         so_far, self._so_far, self.now_s = self._so_far, Meaning(), now_s
         if so_far.valence.level or "correction" in meaning.moves:
             self._fuser.forget_words()  # The whole turn has the last word, even if it is unclear.
         if risk := meaning.risk or so_far.risk:
-            self._alarmed_until_s = now_s + ALARM_S
+            self._alarm()
         if self.is_alarmed:
             return self._safe_answer(now_s, said, meaning, risk)
         # "Thanks" and "no" are moves in the dialog, and not news of how someone feels.
@@ -180,6 +232,8 @@ class Conversation:
 
     def _felt(self, now_s: float, heeded: Meaning) -> Felt:
         felt = self._fuser.end_turn(now_s, heeded)
+        if not heeded.feeling.is_unknown or heeded.emotion:
+            self._stirred = (now_s, heeded)
         if self.override:
             return replace(felt, feeling=Feeling.of(self.override), basis="override")
         return felt
@@ -190,11 +244,13 @@ class Conversation:
             meaning if self._settings.uses_words and meaning.valence.level == "low" else Meaning()
         )
         felt, place = self._felt(now_s, heeded), self._flow.halt()
-        self.story = Story()  # Or they could come back later, as a cause that a server is sent.
-        self.story.hear("", Meaning(emotion="sadness", p_trouble=1.0))
+        # The words are forgotten, or they could come back as a cause that a server is sent.
+        self.story = Story(TROUBLE_TURNS)
         if risk:
             name = "safety" if risk == "self_harm" else f"safety/{risk}"
             parts: tuple[Part, ...] = (Part(name, self._settings.safe_responses[risk], "safety"),)
+        elif self.is_external and self._has_operator_spoken:
+            parts = ()
         else:
             parts = self._flow.phrase("alarm")
         return Answer(

@@ -1,9 +1,16 @@
 """The faces that an avatar is asked to show, and the voice that goes with each."""
 
-from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Literal
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal, get_args
 from xml.sax.saxutils import escape
+
+from pydantic import Field, field_validator
+
+from edge.common.toml_file import read_toml, suggest, validated
+from edge.dialog.speech import Id, Lower, OneOrMore, Table
+from edge.modalities.words.types import Emotion
 
 FaceId = Literal[
     "neutral",
@@ -15,6 +22,7 @@ FaceId = Literal[
     "angry_scared",
     "compassionate",
 ]
+"""Those that a policy chooses by arousal and valence."""
 
 
 def _sides(*shapes: str) -> tuple[str, ...]:
@@ -34,106 +42,67 @@ BLENDSHAPES = (
 )
 """The 52 ARKit shapes, in the order of a Live Link packet."""
 
-VRM_PRESETS = ("happy", "angry", "sad", "relaxed", "surprised")
+# jawLeft and mouthLeft are directions, and no side of a shape.
+_PAIRED = {name[:-4] for name in BLENDSHAPES if name.endswith("Left")} - {"jaw", "mouth"}
+
+VrmPreset = Literal["happy", "angry", "sad", "relaxed", "surprised"]
+VRM_PRESETS: tuple[str, ...] = get_args(VrmPreset)
+_Weight = Annotated[float, Field(ge=0, le=1)]
 
 
-@dataclass(frozen=True, slots=True)
-class Face:
+class Face(Table):
     """Weights at full intensity. A shape named without its side means both."""
 
-    shapes: dict[str, float] = field(default_factory=dict)
-    vrm: dict[str, float] = field(default_factory=dict)
-    head_tilt_deg: float = 0.0
-    rate_percent: int = 100
-    pitch_percent: int = 0
-    volume_db: int = 0
+    shapes: dict[str, _Weight] = Field(default_factory=dict)
+    vrm: dict[Annotated[VrmPreset, Lower], _Weight] = Field(default_factory=dict)
+    head_tilt_deg: Annotated[float, Field(ge=-45, le=45)] = 0.0
+    rate_percent: Annotated[int, Field(ge=50, le=200)] = 100
+    pitch_percent: Annotated[int, Field(ge=-50, le=50)] = 0
+    volume_db: Annotated[int, Field(ge=-20, le=6)] = 0
+    mirrors: Annotated[tuple[Annotated[Emotion, Lower], ...], OneOrMore] = ()
+    """The emotions in a person's words for which the mirror policy shows it."""
+
+    @field_validator("shapes")
+    @classmethod
+    def _are_arkits(cls, shapes: dict[str, float]) -> dict[str, float]:
+        known = [*sorted(_PAIRED), *BLENDSHAPES]
+        if unknown := [name for name in shapes if name not in known]:
+            nearest = suggest(unknown[0][:64], known).removesuffix(".")
+            raise ValueError(f"{unknown[0]:.64} is no ARKit shape. {nearest}")
+        return shapes
+
+    @cached_property
+    def _weights(self) -> list[float]:
+        both = (name.removesuffix("Left").removesuffix("Right") for name in BLENDSHAPES)
+        pairs = zip(BLENDSHAPES, both, strict=True)
+        return [self.shapes.get(name, self.shapes.get(pair, 0.0)) for name, pair in pairs]
+
+    def blendshapes(self, intensity: float) -> list[float]:
+        return [round(intensity * weight, 3) for weight in self._weights]
 
 
-FACES: dict[FaceId, Face] = {
-    "neutral": Face(),
-    "attentive": Face(
-        {"browInnerUp": 0.12, "browOuterUp": 0.35, "eyeWide": 0.2}, {"relaxed": 0.15}
-    ),
-    # Low arousal may be contentment or gloom, so this face is soft without smiling.
-    "calm": Face(
-        {"eyeSquint": 0.2, "eyeBlink": 0.12},
-        {"relaxed": 0.25},
-        head_tilt_deg=2.0,
-        rate_percent=95,
-    ),
-    "happy_slight": Face(
-        {"mouthSmile": 0.45, "cheekSquint": 0.25},
-        {"happy": 0.35},
-        rate_percent=102,
-        pitch_percent=4,
-    ),
-    "happy_strong": Face(
-        {"mouthSmile": 0.85, "cheekSquint": 0.6, "eyeSquint": 0.3, "jawOpen": 0.12},
-        {"happy": 0.9},
-        rate_percent=110,
-        pitch_percent=10,
-        volume_db=2,
-    ),
-    "sad": Face(
-        {
-            "browInnerUp": 0.9,
-            "browDown": 0.25,
-            "eyeBlink": 0.18,
-            "eyeLookDown": 0.3,
-            "mouthFrown": 0.6,
-            "mouthShrugLower": 0.25,
-        },
-        {"sad": 0.7},
-        rate_percent=85,
-        pitch_percent=-8,
-        volume_db=-3,
-    ),
-    # Arousal and valence cannot tell anger from fear, so this is what the two have in common.
-    "angry_scared": Face(
-        {
-            "browDown": 0.8,
-            "browInnerUp": 0.28,
-            "eyeWide": 0.65,
-            "eyeSquint": 0.2,
-            "mouthPress": 0.3,
-            "mouthStretch": 0.45,
-            "mouthLowerDown": 0.45,
-            "mouthUpperUp": 0.2,
-        },
-        {"angry": 0.35, "sad": 0.2, "surprised": 0.25},
-        rate_percent=108,
-        pitch_percent=4,
-        volume_db=1,
-    ),
-    # The mouth's corners stay level: lowered, concern reads as sadness.
-    "compassionate": Face(
-        {
-            "browInnerUp": 0.55,
-            "browDown": 0.18,
-            "cheekSquint": 0.25,
-            "mouthPress": 0.1,
-            "mouthDimple": 0.4,
-        },
-        {"sad": 0.3, "relaxed": 0.2},
-        head_tilt_deg=6.0,
-        rate_percent=90,
-        pitch_percent=-4,
-        volume_db=-2,
-    ),
-}
+Faces = Mapping[str, Face]
 
 
-@lru_cache(maxsize=256)
-def blendshape_weights(face_id: FaceId, intensity: float) -> tuple[float, ...]:
-    shapes = FACES[face_id].shapes
-    return tuple(
-        round(intensity * shapes.get(name.removesuffix("Left").removesuffix("Right"), 0.0), 3)
-        for name in BLENDSHAPES
-    )
+class FaceFile(Table):
+    version: Literal[1] = 1
+    faces: dict[Id, Face]
 
 
-def ssml(text: str, face_id: FaceId) -> str:
-    face = FACES[face_id]
+def read_faces(path: Path) -> Faces:
+    return validated(FaceFile, read_toml(path, "file of faces"), f"The file of faces {path}").faces
+
+
+FACES = read_faces(Path(__file__).with_suffix(".toml"))
+"""The shipped ones."""
+
+
+def mirror_of(faces: Faces, emotion: Emotion | None) -> str | None:
+    """The last that is listed, so that a user's own comes before a shipped one."""
+    return next((name for name in reversed([*faces]) if emotion in faces[name].mirrors), None)
+
+
+def ssml(text: str, face: Face) -> str:
     return (
         f'<speak><prosody rate="{face.rate_percent}%" pitch="{face.pitch_percent:+d}%" '
         f'volume="{face.volume_db:+d}dB">{escape(text)}</prosody></speak>'

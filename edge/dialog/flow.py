@@ -31,7 +31,7 @@ class SavedFlow:
 
 class Flow:
     def __init__(self, script: Script, mode: Mode) -> None:
-        self._script = script
+        self._script, self._is_external = script, mode == "external"
         self._to_come = list(script.topics) if mode == "script" else []
         self._at: tuple[Topic, Question] | None = None
         self._leads = False
@@ -39,6 +39,13 @@ class Flow:
         self.held: Hold | None = None
         self._was_silent = False
         self._uses: Counter[Phrase] = Counter()
+
+    @property
+    def place(self) -> Place:
+        topic, question = (self._at[0].id, self._at[1].id) if self._at else (None, None)
+        if self.held:
+            return Place("stopped", topic)
+        return Place("asking" if self._at else "free", topic, question)
 
     def saved(self) -> SavedFlow:
         place = Place("asking", self._at[0].id, self._at[1].id) if self._at else Place("free")
@@ -82,6 +89,9 @@ class Flow:
         if said.intent == "stop":
             self.held = self.held or "stop"
             return self._move(self.phrase("stop"))
+        if self._is_external:
+            self.held = None if said.goes_on and self.held == "stop" else self.held
+            return self._move(())
         if said.intent == "repeat" and last:
             again = self._asking() if self._at and not self.held else last
             return self._move((*self.phrase("repeat"), *again))
@@ -142,7 +152,4 @@ class Flow:
         return (Part(f"phrase/{name}/{n + 1}", texts[n], "script"),)
 
     def _move(self, parts: tuple[Part, ...], *, reacts: bool = False) -> Move:
-        topic, question = (self._at[0].id, self._at[1].id) if self._at else (None, None)
-        if self.held:
-            return Move(Place("stopped", topic), parts, reacts)
-        return Move(Place("asking" if self._at else "free", topic, question), parts, reacts)
+        return Move(self.place, parts, reacts)

@@ -1,4 +1,4 @@
-"""All that the agent can say: a bank and a script."""
+"""All that the agent can say and show: a bank, a script and faces."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from edge.common.toml_file import read_toml, validated
 from edge.dialog.bank import Bank
+from edge.dialog.faces import FACES, Faces, read_faces
 from edge.dialog.script import Script
 
 SHIPPED = Path(str(resources.files("edge.dialog")))
@@ -16,13 +17,17 @@ SHIPPED = Path(str(resources.files("edge.dialog")))
 class Repertoire:
     bank: Bank
     script: Script
+    faces: Faces
 
 
-def load_repertoire(bank: Path | None = None, script: Path | None = None) -> Repertoire:
-    """What is not given is the shipped one."""
+def load_repertoire(
+    bank: Path | None = None, script: Path | None = None, faces: Path | None = None
+) -> Repertoire:
+    """What is not given is the shipped one. Faces are added to the shipped ones."""
     return Repertoire(
         load_bank(bank) if bank else _shipped().bank,
         load_script(script) if script else _shipped().script,
+        {**FACES, **read_faces(faces)} if faces else FACES,
     )
 
 
@@ -45,4 +50,5 @@ def _read_script(path: Path) -> Script:
 
 @cache
 def _shipped() -> Repertoire:
-    return Repertoire(load_bank(SHIPPED / "replies.toml"), _read_script(SHIPPED / "script.toml"))
+    bank, script = load_bank(SHIPPED / "replies.toml"), _read_script(SHIPPED / "script.toml")
+    return Repertoire(bank, script, FACES)

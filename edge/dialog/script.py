@@ -1,11 +1,12 @@
 """The dialog's script, as it is written and checked."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from edge.common.axes import State
 from edge.common.toml_file import suggest
@@ -23,6 +24,13 @@ _Upper = BeforeValidator(lambda value: value.upper() if isinstance(value, str) e
 def _refuse_twins(what: str, ids: Iterable[str]) -> None:
     if twice := [name for name, count in Counter(ids).items() if count > 1]:
         raise ValueError(f"two {what} have the ID {twice[0]}. Rename one")
+
+
+def _checked_language(tag: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}", tag):
+        raise ValueError("it is no language tag. Write one such as en, de or pt-BR")
+    language, *rest = re.split("[-_]", tag)
+    return "-".join([language.lower(), *rest])
 
 
 class Question(Table):
@@ -77,6 +85,7 @@ class Topic(Table):
 
 class Script(Table):
     version: Literal[1] = 1
+    language: Annotated[str, AfterValidator(_checked_language)] = "en"
     phrases: dict[
         Annotated[Phrase, Lower], Annotated[tuple[Speech, ...], OneOrMore, Field(min_length=1)]
     ] = Field(default_factory=dict)
@@ -86,6 +95,20 @@ class Script(Table):
     def _has_no_twins(self) -> Self:
         _refuse_twins("topics", (topic.id for topic in self.topics))
         return self
+
+    @property
+    def is_english(self) -> bool:
+        return self.language.partition("-")[0] in ("en", "eng")
+
+    @property
+    def warning(self) -> str | None:
+        if self.is_english:
+            return None
+        return (
+            f"The script's language is {self.language}, and words are read only in English. They "
+            "will give no valence, and a disclosure of danger may raise no alert. Someone who "
+            "speaks the language must follow the conversation."
+        )
 
     def topic(self, name: str | None) -> Topic | None:
         return next((topic for topic in self.topics if topic.id == name), None)

@@ -9,7 +9,7 @@ _TURNS_KEPT = 3
 """For the reader, which takes only their end."""
 _FADE = 0.5
 """What an earlier turn counts in the ranking, against the one after it."""
-_SUBJECT_TURNS, _TROUBLE_TURNS = 4, 6
+_SUBJECT_TURNS, TROUBLE_TURNS = 4, 6
 # Suspense and small mishaps: good news that follows them is simply good.
 _PASSING = (None, "nuisance", "interview", "exam", "performance", "moving", "trip", "baby")
 
@@ -23,10 +23,10 @@ class Story:
     """Or asked about already."""
     _subject_turns: int
 
-    def __init__(self) -> None:
+    def __init__(self, trouble_turns: int = 0) -> None:
         self.context = Context()
         """Replaced whole, so that the thread that reads words may look at it."""
-        self.trouble_turns = 0
+        self.trouble_turns = trouble_turns
         """For how many more turns nothing is to be celebrated."""
         self.was_low = False
         """Whether the last turn that told anything was unhappy."""
@@ -62,7 +62,7 @@ class Story:
                 "loneliness",
             )
             self.trouble_turns = max(
-                self.trouble_turns, _TROUBLE_TURNS if lasts or is_corrected else 1
+                self.trouble_turns, TROUBLE_TURNS if lasts or is_corrected else 1
             )
 
     def note_said(self, text: str) -> None:

@@ -12,11 +12,11 @@ from edge.modalities.words.types import Meaning, Risk
 Intent = Literal["answer", "yes", "no", "repeat", "skip", "question", "stop", "silence"]
 Stage = Literal["free", "asking", "done", "stopped"]
 Hold = Literal["alert", "stop"]
-Mode = Literal["free", "script"]
+Mode = Literal["free", "script", "external"]
 Act = Literal["acknowledge", "console", "encourage", "celebrate", "ask"]
 Tone = Literal["joy", "warmth", "sympathy", "calm", "interest", "neutral"]
-Kind = Literal["reply", "opening"]
-Source = Literal["bank", "script", "llm", "safety"]
+Kind = Literal["reply", "opening", "say"]
+Source = Literal["bank", "script", "llm", "safety", "external", "operator"]
 Occasion = Literal[
     "disagreement", "mood", "unsure", "not_english", "question", "yes", "no", "greeting", "thanks",
     "correction", "filler", "bittersweet",
@@ -58,9 +58,10 @@ class Recorded:
 class Answer:
     turn_id: int
     parts: tuple[Part, ...]
+    """None at all if the reply is left to a say."""
     act: Act
     tone: Tone
-    face: FaceId
+    face: str
     felt: Felt
     meaning: Meaning
     intent: Intent | None
@@ -69,6 +70,14 @@ class Answer:
     may_be_reworded: bool = False
     risk: Risk | None = None
     """The danger that this is the safe response to."""
+    is_face_named: bool = False
+    """Whether a say asked for that very face."""
+
+    @property
+    def kind(self) -> Kind:
+        if self.parts[0].source in ("external", "operator"):
+            return "say"
+        return "reply" if self.intent else "opening"
 
     @property
     def text(self) -> str:

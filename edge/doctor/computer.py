@@ -47,9 +47,11 @@ def check_bundle(bundle: Bundle, config: Config) -> Outcome:
 
 
 def check_dialog(config: Config) -> Outcome:
-    repertoire = load_repertoire(config.empathy.bank, config.dialog.script)
+    repertoire = config.repertoire()
     n_lines = sum(len(replies.lines) for replies in repertoire.bank.replies)
     n_topics = len(repertoire.script.topics)
+    if warning := repertoire.script.warning:
+        return "warning", warning
     return "ok", f"The bank has {n_lines} lines, and the script has {n_topics} topics."
 
 

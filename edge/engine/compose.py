@@ -6,7 +6,7 @@ from edge.affect.bundle import Bundle
 from edge.affect.fuser import Fuser
 from edge.config.settings import Config
 from edge.dialog import faces
-from edge.dialog.script import Script
+from edge.dialog.repertoire import Repertoire
 from edge.engine.compose_dialog import mood
 from edge.engine.opinions import Opinions
 from edge.engine.sensing import Hop
@@ -24,7 +24,8 @@ def model(bundle: Bundle) -> messages.BundleInfo:
     return {"id": bundle.id, "synthetic": bundle.synthetic}
 
 
-def info(config: Config, bundle: Bundle, script: Script) -> messages.Info:
+def info(config: Config, bundle: Bundle, repertoire: Repertoire) -> messages.Info:
+    script = repertoire.script
     labels = {name: its.label for name, its in config.devices.items()}
     return {
         "version": _VERSION,
@@ -39,6 +40,12 @@ def info(config: Config, bundle: Bundle, script: Script) -> messages.Info:
         "labels": labels | {name: its.label for name, its in MODALITIES.items()},
         "blendshapes": list(faces.BLENDSHAPES),
         "topics": [topic.id for topic in script.topics],
+        "faces": list(repertoire.faces),
+        "dialog": {
+            "mode": config.dialog.mode,
+            "language": script.language,
+            "warning": script.warning,
+        },
     }
 
 

@@ -7,7 +7,7 @@ from edge.dialog import faces
 from edge.dialog.policy import Policy
 from edge.dialog.pose import Pose
 from edge.dialog.safety import ALERTS
-from edge.dialog.types import Answer
+from edge.dialog.types import Answer, Hold
 from edge.modalities.words.types import Meaning, Risk
 from edge.wire import messages
 from edge.wire.messages import axis_value, share
@@ -60,24 +60,36 @@ def modality(now_s: float, fuser: Fuser, last: Meaning | None) -> messages.Words
     return found
 
 
+def why(answer: Answer, policy: Policy, mood: messages.Mood, fallback: str | None) -> messages.Why:
+    felt = answer.felt
+    return {
+        "basis": felt.basis,
+        "arousal": felt.feeling.arousal,
+        "valence": felt.feeling.valence,
+        "agreeing": felt.agreeing,
+        "estimates": felt.estimates,
+        "policy": policy,
+        "words": words(answer.meaning),
+        "mood": mood,
+        "disagreement": felt.conflict,
+        "fallback": fallback,
+    }
+
+
 def response(
-    answer: Answer,
-    policy: Policy,
-    mood: messages.Mood,
-    fallback: str | None,
-    model: messages.BundleInfo,
+    answer: Answer, face: faces.Face, why: messages.Why, model: messages.BundleInfo
 ) -> messages.Response:
-    felt, place = answer.felt, answer.place
+    place = answer.place
     return {
         "id": answer.parts[0].id,
         "text": answer.text,
-        "ssml": faces.ssml(answer.text, answer.face),
+        "ssml": faces.ssml(answer.text, face),
         "parts": [{"id": part.id, "text": part.text} for part in answer.parts],
-        "kind": "reply" if answer.intent else "opening",
+        "kind": answer.kind,
         "source": answer.parts[0].source,
         "act": answer.act,
         "emotion": answer.tone,
-        "state": felt.feeling.state,
+        "state": answer.felt.feeling.state,
         "expression": answer.face,
         "turn_id": answer.turn_id,
         "dialog": {
@@ -86,19 +98,24 @@ def response(
             "question": place.question,
             "stage": place.stage,
         },
-        "why": {
-            "basis": felt.basis,
-            "arousal": felt.feeling.arousal,
-            "valence": felt.feeling.valence,
-            "agreeing": felt.agreeing,
-            "estimates": felt.estimates,
-            "policy": policy,
-            "words": words(answer.meaning),
-            "mood": mood,
-            "disagreement": felt.conflict,
-            "fallback": fallback,
-        },
+        "why": why,
         "model": model,
+    }
+
+
+def turn(
+    session_id: str, text: str | None, answer: Answer, why: messages.Why, held: Hold | None
+) -> messages.Turn:
+    if held == "alert":  # A manager may pass all that it hears to a server.
+        text, why = None, why | {"words": why["words"] | {"cause": None, "concepts": []}}
+    return {
+        "session_id": session_id,
+        "turn_id": answer.turn_id,
+        "text": text,
+        "intent": answer.intent,
+        "state": answer.felt.feeling.state,
+        "why": why,
+        "held": held,
     }
 
 
@@ -112,13 +129,15 @@ def alert(risk: Risk, session_id: str, turn_id: int, pseudonym: str | None) -> m
     }
 
 
-def expression(pose: Pose, valid_for_s: float, model: messages.BundleInfo) -> messages.Expression:
-    face = faces.FACES[pose.face]
-    vrm = {name: round(face.vrm.get(name, 0.0) * pose.intensity, 3) for name in faces.VRM_PRESETS}
+def expression(
+    pose: Pose, face: faces.Face, valid_for_s: float, model: messages.BundleInfo
+) -> messages.Expression:
+    vrm = dict.fromkeys(faces.VRM_PRESETS, 0.0)
+    vrm |= {name: round(weight * pose.intensity, 3) for name, weight in face.vrm.items()}
     return {
         "id": pose.face,
         "intensity": pose.intensity,
-        "blendshapes": list(faces.blendshape_weights(pose.face, pose.intensity)),
+        "blendshapes": face.blendshapes(pose.intensity),
         "head_tilt_deg": round(face.head_tilt_deg * pose.intensity, 1),
         "vrm": cast(messages.Vrm, vrm),
         "transition_s": _TRANSITION_S,

@@ -218,6 +218,8 @@ class Engine:
         return [hop, Message("affect", affect), self.dialog.follow(hop.time_s), *self._announce()]
 
     def _serve(self, request: Request) -> list[Output]:
+        if refusal := self.dialog.refusal(request.body):
+            return [refusal]
         match body := request.body:
             case requests.ModelLoad(name=None):
                 return self._change_bundle(body, (), JobDone(request.time_s, request.time_s))
@@ -296,7 +298,7 @@ class Engine:
         return tuple(change for change in self._changes if not change.calibration)
 
     def _info(self) -> Message:
-        return Message("info", compose.info(self.config, self.bundle, self.repertoire.script))
+        return Message("info", compose.info(self.config, self.bundle, self.repertoire))
 
     def _announce(self) -> list[Output]:
         """The session, if it has changed."""
@@ -308,6 +310,7 @@ class Engine:
             topic=dialog.topic,
             policy=conversation.policy,
             override=conversation.override,
+            override_face=conversation.override_face,
             recording=self.recorder.health["state"],
             alerts=dialog.alerts,
             held=conversation.held,

@@ -1,8 +1,9 @@
 """One session's conversation: states and turns in; faces, responses, alerts and jobs out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from edge.affect.fuser import Fuser
+from edge.common.toml_file import suggest
 from edge.config.settings import Config
 from edge.dialog.conversation import Conversation, DialogSettings
 from edge.dialog.pose import FaceChooser, Pose
@@ -19,10 +20,15 @@ from edge.wire.messages import Message
 _UNREAD = "The words were not read."
 _HALF_READ = "Turns came too fast, so only the end of this one was read."
 OVERTAKEN = "The conversation moved on before the language model answered."
+_HELD = (
+    "The agent is held, after an alert or a wish to stop. Attend to the participant, and then "
+    "send go_on. To speak to them yourself meanwhile, set operator to true."
+)
+_NOT_THE_LAST = "That is not the person's last turn, so nothing was said. Answer their next one."
 # After these, a language model's wording of the last reply would come too late.
 _MOVES_ON = (
     *(requests.TurnStart, requests.TurnEnd),
-    *(requests.Topic, requests.Condition, requests.GoOn),
+    *(requests.Topic, requests.Condition, requests.GoOn, requests.Say),
 )
 
 
@@ -95,13 +101,29 @@ class Dialog:
     def show_change(self) -> list[Message]:
         return [self._show(pose)] if (pose := self.faces.pose()) != self._shown else []
 
+    def refusal(self, body: requests.Body) -> Message | None:
+        """The reply to a say or an override that cannot be carried out now."""
+        if not isinstance(body, requests.Say | requests.Override):
+            return None
+        conversation, verb = self.conversation, requests.VERB_OF[type(body)]
+        if body.face and body.face not in conversation.faces:
+            problem = f"There is no face {body.face}. {suggest(body.face, conversation.faces)}"
+            return messages.reply(verb, body.id, problem, "unknown_face")
+        if isinstance(body, requests.Override):
+            return None
+        if conversation.held and not body.operator:
+            return messages.reply(verb, body.id, _HELD, "held")
+        if body.turn_id and (body.turn_id != conversation.turn_id or self._fuser.is_in_turn):
+            return messages.reply(verb, body.id, _NOT_THE_LAST, "overtaken")
+        return None
+
     def serve(self, request: Request) -> list[Message | Reword]:
         """After a Reword, the request's reply is left to `finish`."""
         now_s, body, conversation = request.time_s, request.body, self.conversation
         out: list[Message | Reword] = []
         if self._waiting and isinstance(body, _MOVES_ON):
             out += self.finish(Reworded(now_s, self._waiting.asked_s, error=OVERTAKEN))
-        opening = None
+        words = None
         match body:
             case requests.TurnStart():
                 self.faces.end_speech()
@@ -122,12 +144,14 @@ class Dialog:
             case requests.Condition():
                 self._set_condition(body.condition)
             case requests.Override():
-                conversation.override = body.state
+                conversation.override, conversation.override_face = body.state, body.face
+            case requests.Say():
+                words = conversation.say(body.text, body.face, is_operator=body.operator)
             case requests.Topic():
-                self.topic, opening = body.topic, conversation.open_topic(body.topic)
+                self.topic, words = body.topic, conversation.open_topic(body.topic)
             case requests.GoOn():
-                opening = conversation.go_on()
-        return [*out, self._respond(now_s, None, opening)] if opening else out
+                words = conversation.go_on()
+        return [*out, self._respond(now_s, None, words)] if words else out
 
     def finish(self, result: Reworded) -> list[Message]:
         waiting = self._waiting
@@ -151,8 +175,13 @@ class Dialog:
             return [Reword(now_s, self._wording.prompt(body.text, answer))]
         fallback = None if self._last_meaning.is_whole else _HALF_READ
         fallback = _UNREAD if body.text and request.meaning is None else fallback
-        response = self._respond(now_s, body.text, answer, fallback)
-        return [response, *self._alert(answer.turn_id, answer.risk)]
+        out = [self._respond(now_s, body.text, answer, fallback)] if answer.parts else []
+        out += self._alert(answer.turn_id, answer.risk)
+        if self.conversation.is_external:
+            why, held = self._why(now_s, answer, fallback), self.conversation.held
+            turn = compose_dialog.turn(self.session_id, body.text, answer, why, held)
+            out.append(Message("turn", turn))
+        return [*out]
 
     def _alert(self, turn_id: int, risk: Risk | None) -> list[Message]:
         """Not again at the end of a turn in which it was raised."""
@@ -169,15 +198,21 @@ class Dialog:
     def _respond(
         self, now_s: float, heard: str | None, answer: Answer, fallback: str | None = None
     ) -> Message:
-        self.conversation.note_said(answer)
+        conversation = self.conversation
+        if conversation.override_face and not (answer.is_face_named or conversation.is_alarmed):
+            answer = replace(answer, face=conversation.override_face)
+        conversation.note_said(answer)
         self.faces.answer(now_s, answer)
-        if self._wording and not self.conversation.is_alarmed:  # Such words go to no server.
+        if self._wording and not conversation.is_alarmed:  # Such words go to no server.
             self._wording.remember(heard, answer)
-        mood, policy = compose_dialog.mood(now_s, self._fuser), self.conversation.policy
-        body = compose_dialog.response(answer, policy, mood, fallback, self.model)
-        return Message("response", body)
+        face, why = conversation.faces[answer.face], self._why(now_s, answer, fallback)
+        return Message("response", compose_dialog.response(answer, face, why, self.model))
+
+    def _why(self, now_s: float, answer: Answer, fallback: str | None) -> messages.Why:
+        mood = compose_dialog.mood(now_s, self._fuser)
+        return compose_dialog.why(answer, self.conversation.policy, mood, fallback)
 
     def _show(self, pose: Pose) -> Message:
-        self._shown = pose
-        body = compose_dialog.expression(pose, self._fuser.fresh_for_s, self.model)
+        self._shown, face = pose, self.conversation.faces[pose.face]
+        body = compose_dialog.expression(pose, face, self._fuser.fresh_for_s, self.model)
         return Message("expression", body)

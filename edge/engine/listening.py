@@ -42,7 +42,7 @@ class Listening:
         if response and self._was_cut_short:
             # The words are kept, but the reply would talk over a questionnaire.
             self._was_cut_short = False
-            return self._cancel(response["source"] != "safety")
+            return self._cancel(response["source"] not in ("safety", "operator"))
         return []
 
     def _may_nod(self, now_s: float) -> bool:

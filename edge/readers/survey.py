@@ -254,7 +254,9 @@ def marker_of(request: Request) -> Marker:
         case requests.Condition() | requests.SessionStart():
             details = [body.condition]
         case requests.Override():
-            details = [body.state]
+            details = [body.state, body.face]
+        case requests.Say():
+            details = [body.face]
         case requests.Listen():
             details = ["open" if body.open else "closed"]
         case requests.PushToTalk():

@@ -115,7 +115,11 @@ def conditions_of(found: Survey, opened_s: float, closed_s: float) -> list[Stret
 
 def overrides_of(found: Survey, closed_s: float) -> list[Stretch]:
     asked = found.requests
-    changes = [(r.time_s, r.body.state) for r in asked if isinstance(r.body, requests.Override)]
+    changes = [
+        (r.time_s, r.body.state or r.body.face)
+        for r in asked
+        if isinstance(r.body, requests.Override)
+    ]
     return _stretches(changes, closed_s)
 
 

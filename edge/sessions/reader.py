@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 from edge.affect import manifest
 from edge.affect.bundle import Bundle
 from edge.common.errors import InputError
 from edge.config.settings import Config
 from edge.dialog.bank import Bank
+from edge.dialog.faces import FACES, FaceFile, FaceId, Faces
 from edge.dialog.repertoire import Repertoire, with_phrases
 from edge.dialog.script import Script
 from edge.engine.events import Event, RecorderState, Resumed, time_of
@@ -63,6 +64,12 @@ def with_bundles(
             yield loaded(event) if isinstance(event, JobDone) else event
 
 
+def _faces(stored: object) -> Faces:
+    """Before format 4 none were stored, and there were only those of arousal and valence."""
+    usual = {name: FACES[name] for name in get_args(FaceId)}
+    return usual | FaceFile.model_validate({"faces": stored}).faces
+
+
 class Session:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -85,6 +92,7 @@ class Session:
             self.repertoire = Repertoire(
                 Bank.model_validate(meta["bank"]),
                 with_phrases(Script.model_validate(meta["script"])),
+                _faces(meta.get("faces", {})),
             )
             rows = db.execute("SELECT name, content FROM bundle_files")
             self.bundle_files = {str(name): bytes(memoryview(content)) for name, content in rows}

@@ -41,6 +41,10 @@ class Header:
             "config": engine.config.model_dump(mode="json", exclude=_SECRETS),
             "bank": engine.repertoire.bank.model_dump(mode="json", exclude_defaults=True),
             "script": engine.repertoire.script.model_dump(mode="json", exclude_defaults=True),
+            "faces": {
+                name: face.model_dump(mode="json", exclude_defaults=True)
+                for name, face in engine.repertoire.faces.items()
+            },
         }
         return Header(path, meta, engine.configured_bundle.files)
 

@@ -30,7 +30,7 @@ TIMEOUTS_S = {
     "reply/model_load": 30.0,
     "reply/calibrate": 130.0,
 }
-_BRING_A_RESPONSE = ("turn_end", "topic", "go_on")
+_BRING_A_RESPONSE = ("turn_end", "topic", "go_on", "say")
 
 
 class NoAnswer(AffectdError):

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 from edge.common.axes import Axis, BaselineState, Basis, Doubt, Level, Profile, State, Verdict
 from edge.dialog.faces import FaceId
 from edge.dialog.policy import Policy
-from edge.dialog.types import Act, Hold, Intent, Kind, Source, Stage, Tone
+from edge.dialog.types import Act, Hold, Intent, Kind, Mode, Source, Stage, Tone
 from edge.dsp.reading import Caution, Fault
 from edge.modalities.words.types import Emotion, Need, Risk, Situation, Step
 from firmware_bridge.stream import Link
@@ -22,6 +22,7 @@ CueKind = Literal["nod", "gaze"]
 Viseme = Literal[
     "sil", "PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E", "ih", "oh", "ou"
 ]
+FaceName = FaceId | str
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -62,6 +63,14 @@ class DeviceInfo(TypedDict):
     channels: list[str]
 
 
+class DialogInfo(TypedDict):
+    mode: Mode
+    language: str
+    """The script's, as a tag such as en or de-AT."""
+    warning: str | None
+    """What the operator must know before a session in that language."""
+
+
 class Info(TypedDict):
     """What the daemon is running."""
 
@@ -78,6 +87,9 @@ class Info(TypedDict):
     """The names of the weights in an expression."""
     topics: list[str]
     """Those of the dialog's script. A topic request that names one begins it."""
+    faces: list[str]
+    """Those that say and override can name."""
+    dialog: DialogInfo
 
 
 class Session(TypedDict):
@@ -90,6 +102,7 @@ class Session(TypedDict):
     topic: str | None
     policy: Policy
     override: State | None
+    override_face: str | None
     recording: RecordingState
     alerts: int
     """How many were raised in this session, for an operator who was not listening."""
@@ -257,7 +270,8 @@ class Vrm(TypedDict):
 class Expression(TypedDict):
     """Each hop and on change: the face to show."""
 
-    id: FaceId
+    id: FaceName
+    """One of info.faces."""
     intensity: Share
     """Already applied to the weights and the tilt."""
     blendshapes: Annotated[list[Share], Field(min_length=52, max_length=52)]
@@ -319,7 +333,7 @@ class Dialog(TypedDict):
 
 
 class Response(TypedDict):
-    """After each turn, and when a topic of the script is asked for: what to say."""
+    """After each turn, each say, and when a topic of the script is asked for: what to say."""
 
     id: str
     """That of the first part."""
@@ -334,9 +348,9 @@ class Response(TypedDict):
     """The reply's own."""
     state: State | None
     """Null if it is unknown, and on a broker with accounts."""
-    expression: FaceId
+    expression: FaceName
     turn_id: int
-    """0 in an opening, which answers no turn."""
+    """0 if it answers no turn, as an opening does not."""
     dialog: Dialog
     why: Why | None
     """Null on a broker with accounts, where avatars may not read estimates. See explanation."""
@@ -350,6 +364,21 @@ class Explanation(TypedDict):
     state: State | None
     intent: Intent | None
     why: Why
+
+
+class Turn(TypedDict):
+    """After each turn, if dialog.mode is external: what a dialog manager needs to answer it."""
+
+    session_id: str
+    """To give say as for_session."""
+    turn_id: int
+    text: str | None
+    """Null if it was not transcribed, and while an alert holds the agent."""
+    intent: Intent | None
+    state: State | None
+    why: Why
+    held: Hold | None
+    """If there is a hold, only an operator's say is accepted."""
 
 
 class Cue(TypedDict):
@@ -441,6 +470,9 @@ ErrorCode = Literal[
     "rate_limited",
     "wrong_session",
     "unknown_alert",
+    "unknown_face",
+    "held",
+    "overtaken",
     "busy",
     "failed",
 ]
@@ -472,6 +504,7 @@ BODIES: dict[str, type] = {
     "expression": Expression,
     "response": Response,
     "explanation": Explanation,
+    "turn": Turn,
     "cue": Cue,
     "cancel": Cancel,
     "visemes": Visemes,

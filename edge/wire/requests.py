@@ -11,6 +11,7 @@ from pydantic_core import from_json
 
 from edge.common.axes import AXES, Axis, State
 from edge.common.toml_file import suggest
+from edge.dialog.speech import Speech
 from edge.wire.messages import ErrorCode, MicrophoneInput, MicrophoneState, MouthShape
 
 MOST_BYTES = 16_384
@@ -79,11 +80,24 @@ class TurnTone(BaseModel):
 
 
 class TurnEnd(Body):
-    """The person finished speaking; a response follows."""
+    """The person finished speaking; a response follows, unless dialog.mode is external."""
 
     text: Annotated[str, Field(max_length=MOST_CHARACTERS)] | None = None
     """What they said. Empty is silence; left out, it is speech that was not transcribed."""
     tone: TurnTone | None = None
+
+
+class Say(Body):
+    """Have the avatar say this, as a response."""
+
+    text: Speech
+    """Up to 1,000 characters."""
+    face: Name | None = None
+    """One of info.faces; by default, that with which the agent would answer."""
+    turn_id: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    """The turn that it answers. If the person has begun another, it is refused."""
+    operator: bool = False
+    """A person who attends to the participant chose these words, so no hold refuses them."""
 
 
 class SpeechStart(Body):
@@ -273,9 +287,11 @@ class Step(Body):
 
 
 class Override(Body):
-    """Show and answer this state whatever is estimated; null ends the override."""
+    """Answer this state and show this face whatever is estimated; null ends the override."""
 
-    state: State | None
+    state: State | None = None
+    face: Name | None = None
+    """One of info.faces; by default, that of the state."""
 
 
 class Acknowledge(Body):
@@ -309,6 +325,7 @@ VERBS: dict[str, type[Body]] = {
     "turn_start": TurnStart,
     "turn_partial": TurnPartial,
     "turn_end": TurnEnd,
+    "say": Say,
     "speech_start": SpeechStart,
     "speech_end": SpeechEnd,
     "visemes": Visemes,
@@ -377,6 +394,8 @@ def parse_request(verb: str, payload: bytes | str) -> Body:
             raise BadRequest(f"{min(twice)[:40]} is in fields too. Give it once.", request_id)
         kept = body.fields | {key: _flat(value) for key, value in others.items()}
         body = body.model_copy(update={"fields": kept})
+    if isinstance(body, Override) and not body.model_fields_set & {"state", "face"}:
+        raise BadRequest("An override needs a state or a face; null ends it.", request_id)
     if isinstance(body, Questionnaire) and any((i.value or 0) > body.points for i in body.items):
         raise BadRequest(f"items: A value is above points ({body.points}).", request_id)
     return body
@@ -414,4 +433,4 @@ def _problem(field: str | int, pydantic_says: str) -> str:
         "name": "Give the plain name of a folder in model.dir, not a path",
         "pseudonym": "Use up to 64 letters, digits, _ or -, starting with a letter or digit",
     }
-    return plainer.get(str(field), pydantic_says)
+    return plainer.get(str(field), pydantic_says.removeprefix("Value error, "))

@@ -7,6 +7,7 @@ from edge.cli.features import HEADER
 from edge.cli.main import COMMANDS
 from edge.config.settings import Config
 from edge.dialog.bank import Bank
+from edge.dialog.faces import FaceFile
 from edge.dialog.repertoire import load_repertoire
 from edge.dialog.script import Script
 from edge.study.protocol import Protocol
@@ -51,7 +52,7 @@ def surface():
         lines += arguments(parser, f"affectd {name}")
     for stem, schema in schemas().items():
         lines += fields(schema, f"mqtt {stem}")
-    for model in (Config, Bank, Script, Protocol):
+    for model in (Config, Bank, Script, FaceFile, Protocol):
         lines += fields(model.model_json_schema(), f"toml {model.__name__.lower()}")
     lines += (f"features column {name}" for name in HEADER)
     repertoire = load_repertoire()

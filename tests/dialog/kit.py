@@ -48,7 +48,7 @@ class Person:
 
     def __init__(self, **settings):
         config = Config(**settings)
-        repertoire = load_repertoire(config.empathy.bank, config.dialog.script)
+        repertoire = config.repertoire()
         self.fuser = Fuser(config.profile, config.window.hop_s)
         model = {"id": "none", "synthetic": False}
         self.dialog = Dialog(config, repertoire, self.fuser, model, SessionStart())

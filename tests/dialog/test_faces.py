@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from edge.common.axes import Feeling
-from edge.dialog.faces import BLENDSHAPES, FACES, blendshape_weights, ssml
+from edge.dialog.faces import BLENDSHAPES, FACES, ssml
 from edge.dialog.policy import choose_face
 
 
@@ -17,7 +17,7 @@ def test_the_blendshapes_are_in_live_link_order(data):
 
 @pytest.mark.parametrize("face", FACES)
 def test_every_shape_of_a_face_reaches_the_wire(face):
-    weights = dict(zip(BLENDSHAPES, blendshape_weights(face, 0.5), strict=True))
+    weights = dict(zip(BLENDSHAPES, FACES[face].blendshapes(0.5), strict=True))
     for shape, weight in FACES[face].shapes.items():
         names = [shape] if shape in weights else [f"{shape}Left", f"{shape}Right"]
         assert [weights.pop(name) for name in names] == pytest.approx([weight / 2] * len(names))
@@ -49,6 +49,6 @@ def test_each_policy_has_a_face_for_every_feeling(arousal, valence, mirrored, co
 
 def test_text_stays_text_in_ssml():
     text = "</prosody><audio src='x'/> & more"
-    prosody = ElementTree.fromstring(ssml(text, "compassionate")).find("prosody")
+    prosody = ElementTree.fromstring(ssml(text, FACES["compassionate"])).find("prosody")
     assert (prosody.text, len(prosody)) == (text, 0)
     assert prosody.attrib == {"rate": "90%", "pitch": "-4%", "volume": "-2dB"}

@@ -23,7 +23,7 @@ def open_stage(page, html):
 
 def expression(face_id="neutral", intensity=1.0, **fields):
     return {
-        "blendshapes": list(faces.blendshape_weights(face_id, intensity)),
+        "blendshapes": faces.FACES[face_id].blendshapes(intensity),
         "head_tilt_deg": faces.FACES[face_id].head_tilt_deg * intensity,
         "transition_s": 0,
         "valid_for_s": 600,

@@ -1,6 +1,6 @@
 import pytest
 
-from edge.dialog.faces import ssml
+from edge.dialog.faces import FACES, ssml
 
 TEXT = 'Thirteen words take five seconds, and rate="5%" here is only one of them.'
 STUB = """async (voices) => {
@@ -20,7 +20,7 @@ SPEAK = """(response) => {
 
 
 def speak(page, face_id="neutral"):
-    page.evaluate(SPEAK, {"text": TEXT, "ssml": ssml(TEXT, face_id)})
+    page.evaluate(SPEAK, {"text": TEXT, "ssml": ssml(TEXT, FACES[face_id])})
 
 
 def events_after(page, milliseconds):
