@@ -11,6 +11,7 @@ from edge.console.pages import Pages
 from edge.console.peer import Call, Peer
 from edge.console.relay import Relay
 from edge.console.sound import SoundLine
+from edge.console.traces import fetch_traces
 from edge.study import views
 from edge.study.state import Stage, Study
 from edge.wire import requests
@@ -146,6 +147,10 @@ class Hub:
             self._refresh()
 
     async def _for_operator(self, call: Call) -> Fields:
+        if call.verb == "traces":
+            if not (status := self._relay.latest("status")) or self._relay.problem:
+                raise AffectdError(self._relay.problem)
+            return {**_DONE, **await fetch_traces(status["boot_id"])}
         if self._study and call.verb == "study":
             self._study.order(call.fields.get("screen"), call.fields.get("action"))
             return _DONE

@@ -19,6 +19,7 @@ from edge.daemon.link import TWIN, Link
 from edge.daemon.llm import LanguageModel
 from edge.daemon.recorder import Recorder
 from edge.daemon.requests import RequestQueue
+from edge.daemon.traces import TraceServer
 from edge.engine.core import Engine
 from edge.engine.events import Event
 from edge.engine.jobs import Job, JobDone, Reworded
@@ -52,7 +53,7 @@ class Daemon:
         # a signal handler. A bare lock, released when there is work, has neither fault.
         self._idle = threading.Lock()
         self._is_stopping = self._has_twin = False
-        self._heap = HeapKeeper()
+        self._heap, self._traces = HeapKeeper(), TraceServer(self._wake)
         words = reader_for(engine.config.words, engine.repertoire.bank)
         self._llm = LanguageModel(engine.config.llm, words)
         self._readers = [DeviceReader(driver, self.put) for driver in drivers]
@@ -86,7 +87,7 @@ class Daemon:
             self._wake()
 
     def run(self) -> None:
-        with self._checkpoint.locked():
+        with self._checkpoint.locked(), self._traces.serving(self._link.boot_id):
             self.dispatcher.open()
             self._heap.tick(self._clock())  # The first is slow, so it precedes the devices.
             try:
@@ -114,6 +115,7 @@ class Daemon:
             notify("WATCHDOG=1")
         if self.requests.ready:
             self.requests.serve_next(self.dispatcher.serve)
+        self._traces.lend(self._engine, now_s)
 
     def _start(self) -> None:
         # A thread that reads a socket waits this long for its turn at each call, when one computes.

@@ -34,6 +34,8 @@ class Reading:
     bad_channels: dict[str, Fault] = field(default_factory=dict)
     quality: float = 1.0
     """The share of the window, and of its channels, that the features rest on."""
+    beats: Floats | None = None
+    """Of a usable pulse, those that the features rest on, in rows from the window's start."""
 
 
 USABLE = Reading(None)

@@ -46,6 +46,17 @@ class Fitting:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Tracing:
+    """How the console draws the signal."""
+
+    length_s: float = 10.0
+    least_span: float = 0.0
+    """Of the chart's scale, in the signal's unit."""
+    clean: Callable[[Floats, Stream, Cleaning], Floats] = lambda rows, _stream, _how: rows
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Modality:
     name: Signal
     label: str
@@ -75,6 +86,7 @@ class Modality:
     rival: tuple[str, str] | None = None
     """A rule that a forest should beat: its name, and the one of those features that it reads."""
     fitting: Fitting = Fitting()
+    tracing: Tracing = Tracing()
     note: str = ""
     """What a reader of its features in a report should know."""
 

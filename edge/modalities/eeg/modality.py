@@ -3,7 +3,7 @@
 import numpy as np
 
 from edge.dsp.integrity import dead_channels, is_moving
-from edge.modalities.base import NEGLIGIBLE, Cleaning, Fitting, Modality
+from edge.modalities.base import NEGLIGIBLE, Cleaning, Fitting, Modality, Tracing
 from edge.modalities.eeg import scalp
 from edge.modalities.eeg.features import FEATURES, RAIL_MARGIN, clean, overall, read, sizes_uv
 from firmware_bridge.stream import Floats, Stream
@@ -57,6 +57,11 @@ EEG = Modality(
     # Not beta or gamma: they rise with arousal, but far more with a tense jaw.
     with_arousal={"psd_alpha": -1, "posterior_alpha": -1, "frontal_theta": 1},
     fitting=_FITTING,
+    tracing=Tracing(
+        length_s=5.0,
+        clean=lambda x, stream, how: clean(x, stream.rate_hz, how.mains_hz),
+        note="1 to 45 Hz, without mains hum",
+    ),
     note="Speaking disturbs EEG, so a condition in which people talk more can differ for that "
     "alone.",
 )

@@ -139,7 +139,8 @@ def read(
         if not math.isnan(features[0]):
             if refines:
                 features[: len(hrv.FEATURES)] = _refined_hrv(y, beats, is_clean, stream.rate_hz)
-            return Reading(None, features, quality=cover)
+            counted = np.union1d(beats[:-1][is_clean], beats[1:][is_clean])
+            return Reading(None, features, quality=cover, beats=counted)
     fault: Fault = "motion" if cover >= _MOTION_COVER else "noisy"
     features = _features(y, beats, intervals_ms, is_whole)
     return Reading(fault, None if math.isnan(features[0]) else features, quality=cover)

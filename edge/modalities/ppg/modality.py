@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.dsp.integrity import dead_channels, is_moving
 from edge.dsp.reading import Reading
-from edge.modalities.base import NEGLIGIBLE, Fitting, Modality
+from edge.modalities.base import NEGLIGIBLE, Fitting, Modality, Tracing
 from edge.modalities.ppg.beats import Detector
 from edge.modalities.ppg.features import FEATURES, RAIL_MARGIN, read
 
@@ -48,5 +48,6 @@ PPG = Modality(
     with_arousal={"HRV_MeanNN": -1},
     rival=("heart rate above baseline", "HRV_MeanNN"),
     fitting=_FITTING,
+    tracing=Tracing(note="▼ a beat that counts"),
     note="Intervals are in ms.",
 )
