@@ -62,7 +62,7 @@ def _shimmer():
         commands += bytes([Command.SET_CRC, 2] if crc else []) + bytes([Command.START])
         device = ShimmerEmulator(_playback())
         sent = _sent(device, [("firmware", firmware), *fault], commands, 0.08)
-        sent += device.exchange(bytes([Command.GET_BATTERY]), 0.09) + device.exchange(b"", 0.12)
+        sent += device.exchange(b"", 0.12)
         yield _input([model, 0, layout, crc], sent)
 
 

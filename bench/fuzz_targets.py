@@ -155,7 +155,7 @@ def check_shimmer_replies(data):
 def _check_inquiry(model, payload, stream):
     inquiry = shimmer.Inquiry.from_reply(model, payload)
     assert len(inquiry.channels) == payload[model.config_size + 2], "channels were miscounted"
-    if inquiry.divider in DIVIDERS and {*LAYOUTS[0]} <= {*inquiry.channels}:
+    if inquiry.divider in DIVIDERS and (inquiry.has_pulse or inquiry.has_skin):
         try:
             decoder = ShimmerDecoder(model, inquiry, crc=False)
         except BridgeError:

@@ -66,6 +66,7 @@ class _Cable:
     def write(self, data):
         self._check_open()
         self._to_device += data
+        return len(data)
 
     def read(self, size):
         self._check_open()
@@ -138,6 +139,12 @@ def _batches_of(driver, cable):
         thread.join()
 
 
+def _select(to_read, to_write, _, timeout_s):
+    for cable in to_read:
+        cable.select(timeout_s)
+    return to_read, to_write, []
+
+
 @contextlib.contextmanager
 def _stand_ins():
     clock = SimpleNamespace(
@@ -145,7 +152,7 @@ def _stand_ins():
         sleep=lambda seconds: _this_thread.cable.sleep(seconds),
     )
     serial = SimpleNamespace(Serial=lambda *_, **__: _this_thread.cable.open())
-    select = SimpleNamespace(select=lambda cables, _w, _x, timeout_s: cables[0].select(timeout_s))
+    select = SimpleNamespace(select=_select)
     bugs = _Bugs()
     with (
         mock.patch.multiple(port, time=clock, serial=serial, select=select),

@@ -3,6 +3,8 @@
 import grp
 import json
 import os
+import shutil
+import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +17,8 @@ from firmware_bridge.port import resolve
 from firmware_bridge.source import Checks, Outcome
 from firmware_bridge.stream import Device
 
+_PROGRAM_S = 10.0
+
 
 @dataclass(frozen=True, slots=True)
 class Host:
@@ -23,6 +27,8 @@ class Host:
     sys: Path = Path("/sys")
     dev: Path = Path("/dev")
     list_ports: Callable[[], Iterable[ListPortInfo]] = comports
+    programs: str | None = None
+    """Where to look for them, if not on the PATH."""
 
     def attribute(self, *parts: str | Path) -> str | None:
         """A value in sysfs, or None if it is not there."""
@@ -30,6 +36,18 @@ class Host:
             return self.sys.joinpath(*parts).read_text(errors="replace").strip()
         except OSError:
             return None
+
+    def output(self, program: str, *arguments: str) -> str:
+        """What a program prints; nothing if it is missing or hangs."""
+        if not (path := shutil.which(program, path=self.programs)):
+            return ""
+        try:
+            done = subprocess.run(
+                [path, *arguments], capture_output=True, timeout=_PROGRAM_S, check=False
+            )
+        except subprocess.TimeoutExpired:
+            return ""
+        return done.stdout.decode(errors="replace")
 
 
 def real_port(pattern: str | None) -> Path | None:
@@ -61,7 +79,7 @@ def port_checks(device: Device, pattern: str | None, suggestion: Callable[[], st
 
 
 def offer(ports: Sequence[Path], device: Device, what: str) -> str:
-    lines = " or ".join(f"port = {json.dumps(str(port))}" for port in ports)
+    lines = " or ".join(f"port = {json.dumps(str(port), ensure_ascii=False)}" for port in ports)
     return f"If this is {what}, write under [{device}]: {lines}"
 
 

@@ -32,12 +32,15 @@ class Connection:
     firmware: str | None = None
     battery_v: float | None = None
     low_battery_v: float = 0.0
+    lack: str | None = None
+    """For the operator: which signal it does not give, and what to do about that."""
 
     @property
-    def battery_problem(self) -> str | None:
+    def problem(self) -> str | None:
         if self.battery_v is None or self.battery_v >= self.low_battery_v:
-            return None
-        return f"The battery is low ({self.battery_v:.2f} V). Charge it before the next session."
+            return self.lack
+        low = f"The battery is low ({self.battery_v:.2f} V). Charge it before the next session."
+        return f"{self.lack} {low}" if self.lack else low
 
 
 class Driver(Protocol):
@@ -107,7 +110,7 @@ class DeviceReader:
     def _serve(self) -> None:
         try:
             connection = self._driver.connect(self._stopping)
-            if self._timeline is None:
+            if self._timeline is None or self._timeline.streams != connection.streams:
                 self._timeline = Timeline(connection.streams, connection.wrap_s)
             self._timeline.restart(connection.wrap_s)
             try:
@@ -128,7 +131,7 @@ class DeviceReader:
                 connection = replace(connection, battery_v=rows.battery_v)
             if len(rows):
                 heard_s = now_s
-                change = self._change("streaming", connection.battery_problem, connection)
+                change = self._change("streaming", connection.problem, connection)
                 self._send([*change, *timeline.feed(rows, now_s)])
             elif now_s - heard_s > SILENT_S:
                 change = self._change("silent", self._driver.silence_problem, connection)

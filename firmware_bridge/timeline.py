@@ -47,6 +47,7 @@ class Timeline:
 
     def __init__(self, streams: Sequence[Stream], wrap_s: float | None) -> None:
         """`streams` share a rate. `wrap_s` is the counter's period, or None without a counter."""
+        self.streams = tuple(streams)
         edges = [0, *itertools.accumulate(len(stream.channels) for stream in streams)]
         self._columns = [(s, slice(edges[i], edges[i + 1])) for i, s in enumerate(streams)]
         self._rate_hz = streams[0].rate_hz

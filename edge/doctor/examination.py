@@ -57,7 +57,8 @@ class Examination:
             attempt("broker", broker.run),
         ]
         self.has_daemon = broker.found_daemon
-        self._ports = check_sources(config, host)
+        # A program could reach a device over the air, and a daemon may be recording that device.
+        self._ports = check_sources(config, replace(host, programs="") if self.has_daemon else host)
         self._links: list[Finding] = []
         self._observer: Sensors | overhear.DaemonObserver | None = None
         self._opening: Finding | None = None

@@ -99,7 +99,7 @@ def judge_devices(seen: Observation, sources: Mapping[Device, Source]) -> list[F
 
 def _link(state: DeviceState) -> Outcome:
     if state.link == "streaming":
-        return "ok", "It answers and streams."
+        return ("warning", state.problem) if state.problem else ("ok", "It answers and streams.")
     if state.link == "connecting":
         return "not checked", "It had not answered yet."
     return "fault", state.problem or "It sends nothing. Check its switch, battery and range."

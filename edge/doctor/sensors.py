@@ -218,6 +218,8 @@ class Sensors:
         if link != "streaming":
             return link != "connecting"
         signals = [signal for signal, its in self._device_of.items() if its == device]
+        if self._seen.devices[device].problem:  # It may have said that one will not come.
+            signals = [signal for signal in signals if signal in self._meters] or signals
         return (self._is_paused and self._probed in signals) or all(map(self._is_full, signals))
 
     def _activity(self) -> str:

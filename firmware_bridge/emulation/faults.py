@@ -55,7 +55,8 @@ _KINDS = {
         "packets end in another footer", CYTON, "c1", choices=("c1", "c2", "c3", "c4", "c5", "c6")
     ),
     "no-daisy": _Kind("the Daisy is not found at a reset", CYTON),
-    "old-banner": _Kind("the banner is firmware 1's, with no version", CYTON),
+    "old-banner": _Kind("firmware 1: no version in the banner, and no $$$ after a setting", CYTON),
+    "old-replies": _Kind('firmware 2: no "Success" before a setting is confirmed', CYTON),
     "counter-restart": _Kind("the packet counter jumps back to 0", CYTON),
     "overflow": _Kind("the radio's buffer overflows, which ends the stream", CYTON),
     "firmware": _Kind(
@@ -68,6 +69,8 @@ _KINDS = {
     "leftovers": _Kind("another program's sensors, rate, range and CRC are set", SHIMMER),
     "sd-logging": _Kind("it logs to its SD card, and refuses settings", SHIMMER),
     "sd-sync": _Kind("SD sync is configured, and it refuses every command", SHIMMER),
+    "no-pulse": _Kind("it will not switch on its PPG channel", SHIMMER),
+    "no-skin": _Kind("it will not switch on its GSR channel", SHIMMER),
     "low-battery": _Kind("the battery is nearly flat", SHIMMER),
 }
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from firmware_bridge.emulation.device import EmulatedDevice
 from firmware_bridge.errors import BridgeError
+from firmware_bridge.port import PTYS, emulator_lock
 
 _LEAST_STEP_S = 0.002
 """Each packet is sent when it is due, as by a real device, unless they come faster than this."""
@@ -71,7 +72,7 @@ class _Pty:
 
 
 def _is_link_to_pty(path: Path) -> bool:
-    return path.is_symlink() and str(path.readlink()).startswith(("/dev/pts/", "/dev/ttys"))
+    return path.is_symlink() and str(path.readlink()).startswith(PTYS)
 
 
 class DeviceServer:
@@ -110,7 +111,7 @@ class DeviceServer:
     def _claim(self, cleanup: contextlib.ExitStack) -> None:
         """Pty numbers are reused, so only a lock can tell a served link from a stale one."""
         self.link.parent.mkdir(parents=True, exist_ok=True)
-        lock_path = self.link.with_name(f".{self.link.name}.lock")
+        lock_path = emulator_lock(self.link)
         lock = cleanup.enter_context(lock_path.open("a"))
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,10 +1,13 @@
 import os
+import re
 import stat
+import string
 import sys
 
 import pytest
 
-from tests.deployment.files import SYSTEMD, call, run, tool
+from tests.deployment.files import SYSTEMD, call, rewritten, run, tool
+from tests.doctor.kit import sdptool_in
 
 
 def test_shellcheck_finds_nothing():
@@ -59,6 +62,7 @@ def test_the_installer_says_what_the_system_lacks(refusal, system, advice):
         (["account.sh", "lab:1"], "cannot be a name"),
         (["attach.sh", "shimmer"], "Usage"),
         (["attach.sh", "shimmer", "00:06:66"], "not a Bluetooth address"),
+        (["attach.sh", "shimmer", "00:06:66:12:AB:CD", "31"], "not a channel"),
         (["attach.sh", "cyton", "no-such-port"], "no port no-such-port"),
     ],
 )
@@ -66,6 +70,30 @@ def test_bad_usage_is_explained(refusal, command, advice):
     status, said = refusal(*command)
     assert status == 2
     assert advice in said
+
+
+@pytest.mark.parametrize(
+    ("served", "given", "bound"), [(1, [], 1), (2, [], 2), (None, ["2"], 2), (None, [], None)]
+)
+def test_a_shimmer_is_bound_to_the_channel_that_it_serves(tmp_path, served, given, bound):
+    address, settings = "00:06:66:12:AB:CD", tmp_path / "shimmer.env"
+    sdptool_in(tmp_path, address, served)
+    (tmp_path / "common.sh").write_text(
+        rewritten("common.sh", {"/run/systemd/system": tmp_path / "unbooted", "EUID == 0": "1"})
+    )
+    (tmp_path / "attach.sh").write_text(rewritten("attach.sh", {"/etc/affectd": tmp_path}))
+
+    path = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = run("bash", tmp_path / "attach.sh", "shimmer", address, *given, env=path)
+
+    if bound is None:
+        assert (done.returncode, settings.exists()) == (1, False)
+        assert "Switch it on" in done.stderr
+        return
+    unit = (SYSTEMD / "affectd-shimmer.service").read_text()
+    start = string.Template(re.search("ExecStart=(.*)", unit)[1])
+    command = start.substitute(dict(line.split("=") for line in settings.read_text().split()))
+    assert command == f"/usr/bin/rfcomm bind 0 {address} {bound}"
 
 
 def test_a_password_is_private_random_and_made_once(tmp_path):

@@ -42,7 +42,22 @@ def host_in(folder, files=None, ports=()):
             path.symlink_to(content)
         else:
             path.write_text(f"{content}\n")
-    return Host(folder / "sys", folder / "dev", lambda: ports)
+    return Host(folder / "sys", folder / "dev", lambda: ports, str(folder / "bin"))
+
+
+def sdptool_in(folder, address, channel):
+    """A stand-in that knows one device. `channel` is None if that is off."""
+    record = (
+        f"Searching for SP on {address} ...\n"
+        'Service Class ID List:\n  "Serial Port" (0x1101)\n'
+        f'Protocol Descriptor List:\n  "L2CAP" (0x0100)\n  "RFCOMM" (0x0003)\n    Channel: {channel}'
+    )
+    folder.mkdir(exist_ok=True)
+    (folder / "sdptool").write_text(
+        f'#!/bin/sh\n[ "$* {channel is not None}" = "search --bdaddr {address} SP True" ] ||\n'
+        f"{{ echo 'Failed to connect to SDP server: Host is down'; exit 255; }}\necho '{record}'\n"
+    )
+    (folder / "sdptool").chmod(0o755)
 
 
 def by_check(findings):

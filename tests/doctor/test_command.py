@@ -60,6 +60,19 @@ def test_warnings_alone_leave_the_exit_status_at_0(tmp_path):
         assert sum(line.startswith(opening) for line in lines) == 1
 
 
+@pytest.mark.slow
+def test_a_shimmer_without_its_pulse_channel_is_a_warning_and_its_skin_is_judged(tmp_path):
+    with rig(tmp_path, "shimmer3:no-pulse"):
+        done = affectd("doctor", "--json", **settings(tmp_path) | {"eeg__port": ""})
+
+    report = json.loads(done.stdout)
+    checks = {check["check"]: check for check in report["checks"]}
+    assert report["complete"]
+    assert checks["shimmer link"]["status"] == "warning"
+    assert "only skin conductance" in checks["shimmer link"]["message"]
+    assert "µS" in checks["skin conductance"]["message"]
+
+
 def test_a_bad_config_is_explained_with_exit_status_2(tmp_path):
     (tmp_path / "lab.toml").write_text("[eeg]\nprot = 'x'")
 

@@ -8,7 +8,7 @@ import pytest
 from serial.tools.list_ports_common import ListPortInfo
 
 from edge.doctor.examination import Examination, check_sources
-from tests.doctor.kit import by_check, closed_folder, config_with, host_in
+from tests.doctor.kit import by_check, closed_folder, config_with, host_in, sdptool_in
 from tests.live import wait_until
 
 ADDRESS = "00:06:66:12:ab:cd"
@@ -99,7 +99,7 @@ def test_a_file_that_is_no_port_and_may_not_be_opened_is_faulted_for_both(tmp_pa
         ({"sys/class/rfkill/rfkill1/soft": 1}, "fault", "rfkill unblock bluetooth"),
         ({"sys/class/rfkill/rfkill1/hard": 1}, "fault", "hardware switch"),
         ({"sys/class/rfkill/rfkill0/type": "bluetooth"}, "ok", ADDRESS),
-        ({"sys/class/tty/rfcomm0/channel": 2}, "fault", f"rfcomm bind 0 {ADDRESS} 1"),
+        ({"sys/class/tty/rfcomm0/channel": 2}, "ok", f"sdptool search --bdaddr {ADDRESS} SP"),
         ({"sys/class/tty/rfcomm0/address": None, "dev/rfcomm0": None}, "fault", "is not bound"),
     ],
 )
@@ -108,6 +108,28 @@ def test_each_break_in_the_bluetooth_link_has_its_own_fix(tmp_path, changes, sta
     config = config_with(shimmer={"port": f"{tmp_path}/dev/rfcomm0"})
 
     found = by_check(check_sources(config, host_in(tmp_path, files)))["bluetooth"]
+
+    assert found.status == status
+    assert words in found.message
+
+
+@pytest.mark.parametrize(
+    ("bound", "served", "status", "words"),
+    [
+        (2, 2, "ok", "channel 2."),
+        (1, 2, "fault", f"rfcomm bind 0 {ADDRESS} 2"),
+        (2, 1, "fault", f"rfcomm bind 0 {ADDRESS} 1"),
+        (2, None, "ok", "could not be looked up"),
+    ],
+)
+def test_the_channel_is_held_against_the_one_that_the_shimmer_names(
+    tmp_path, bound, served, status, words
+):
+    host = host_in(tmp_path, BOUND | {"sys/class/tty/rfcomm0/channel": bound})
+    sdptool_in(tmp_path / "bin", ADDRESS, served)
+    config = config_with(shimmer={"port": f"{tmp_path}/dev/rfcomm0"})
+
+    found = by_check(check_sources(config, host))["bluetooth"]
 
     assert found.status == status
     assert words in found.message

@@ -2,6 +2,8 @@
 
 import errno
 import os
+import select
+import termios
 import threading
 import time
 from types import SimpleNamespace
@@ -11,13 +13,16 @@ import pytest
 import serial
 
 from firmware_bridge import reader
+from firmware_bridge.emulation.faults import parse_fault
 from firmware_bridge.errors import BridgeError
+from firmware_bridge.port import resolve
 from firmware_bridge.sites import OPENBCI_ORDER
 from firmware_bridge.sources.cyton.driver import CytonDriver
 from firmware_bridge.sources.shimmer.driver import ShimmerDriver
 from firmware_bridge.stream import Block, Stream
 from firmware_bridge.timeline import Rows
 from tests.sources.kit import (
+    EDA_US,
     PIN_OFFSETS,
     UV_PER_COUNT,
     Heard,
@@ -50,10 +55,16 @@ def test_both_devices_stream_whole_on_the_hosts_clock_and_are_stopped(tmp_path):
     assert heard.blocks("eda")[0].stream.rails == pytest.approx((0, 124.4), abs=0.05)
 
 
-def test_a_daisy_is_dropped_gain_set_and_unused_pins_left_out(tmp_path):
+@pytest.mark.parametrize(
+    ("faults", "firmware"),
+    [([], "3.1.2"), (["cyton:old-replies"], "2.0.1"), (["cyton:old-banner"], "1")],
+)
+def test_a_daisy_is_dropped_gain_set_and_unused_pins_left_out(tmp_path, faults, firmware):
     driver = CytonDriver(str(tmp_path / "cyton"), ["fp1", "-", "", "T3"], daisy=False, gain=8)
-    with ramp_rig(tmp_path), listening(driver) as heard:
-        heard.wait_for_rows(200, "eeg")
+    with ramp_rig(tmp_path, *faults), listening(driver) as heard:
+        wait_until(lambda: len(heard.states("eeg")) > 1)
+        assert (heard.states("eeg")[1].problem, heard.states("eeg")[1].firmware) == (None, firmware)
+        heard.wait_for_rows(20, "eeg")
 
     stream = heard.blocks("eeg")[0].stream
     assert (stream.channels, stream.rate_hz) == (("Fp1", "T7"), 250)
@@ -66,6 +77,65 @@ def test_the_shimmer_runs_at_the_nearest_rate_it_has(tmp_path):
 
     assert heard.blocks("ppg")[0].stream.rate_hz == 32768 / 655
     assert np.median(np.diff(heard.values("ppg")[:, 0])) == pytest.approx(1.87, abs=0.4)
+
+
+@pytest.mark.parametrize(("asked_hz", "divider"), [(450, 72), (100, 328), (50, 656)])
+def test_a_shimmer3rs_samples_are_timed_at_the_rate_that_it_really_has(tmp_path, asked_hz, divider):
+    with (
+        ramp_rig(tmp_path, "shimmer3:firmware=3r"),
+        listening(shimmer_at(tmp_path, rate_hz=asked_hz)) as heard,
+    ):
+        heard.wait_for_rows(asked_hz // 2, "ppg")
+
+    assert heard.blocks("ppg")[0].stream.rate_hz == 32768 / divider
+    assert not heard.gaps("ppg")
+
+
+@pytest.mark.parametrize(
+    ("fault", "kept", "lost", "words"),
+    [
+        ("no-pulse", "eda", "ppg", "only skin conductance"),
+        ("no-skin", "ppg", "eda", "only the pulse"),
+    ],
+)
+def test_a_shimmer_gives_the_one_channel_it_has_and_both_once_it_can(
+    tmp_path, fault, kept, lost, words
+):
+    with ramp_rig(tmp_path) as rig:
+        rig.inject(parse_fault(f"shimmer3:{fault}"))
+        with listening(shimmer_at(tmp_path)) as heard:
+            assert words in heard.wait_for_problem("shimmer")
+            heard.wait_for_rows(20, kept)
+            assert not heard.blocks(lost)
+            rig.inject(parse_fault("shimmer3:unplug"))
+            wait_until(lambda: "disconnected" in heard.links("shimmer"))
+            with ramp_rig(tmp_path / "again") as again:
+                (tmp_path / "shimmer3-again").symlink_to(again.links["shimmer3"])
+                heard.wait_for_rows(20, kept, lost)
+                assert heard.states("shimmer")[-1].problem is None
+
+    assert heard.values("eda")[:, 0] == pytest.approx(EDA_US, abs=0.03)
+    assert np.median(np.diff(heard.values("ppg")[:, 0])) == pytest.approx(3000 / 4095)
+
+
+def test_a_shimmer_with_neither_channel_is_refused(tmp_path):
+    with ramp_rig(tmp_path, "shimmer3:no-pulse", "shimmer3:no-skin"):
+        assert "Check that it is a GSR+ unit" in problem_of(shimmer_at(tmp_path))
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_a_link_that_takes_nothing_while_it_authenticates_is_waited_for(tmp_path, is_stopped):
+    driver, cancel = shimmer_at(tmp_path), threading.Event()
+    with ramp_rig(tmp_path) as rig, serial.Serial(str(rig.links["shimmer3"])) as link:
+        termios.tcflow(link.fd, termios.TCOOFF)
+        then = cancel.set if is_stopped else lambda: termios.tcflow(link.fd, termios.TCOON)
+        threading.Timer(1.0, then).start()
+        if is_stopped:
+            with pytest.raises(BridgeError, match="Stopped"):
+                driver.connect(cancel)
+        else:
+            assert driver.connect(cancel).firmware == "LogAndStream 0.16.0"
+        driver.close()
 
 
 @pytest.mark.parametrize(
@@ -101,6 +171,47 @@ def test_a_pattern_must_match_one_port_and_that_a_serial_one(tmp_path):
     (tmp_path / "cyton-b").touch()
     assert "matches several ports" in problem_of(cyton_at(tmp_path))
     assert (tmp_path / "cyton-a").read_bytes() == b""
+
+
+@pytest.mark.parametrize(
+    ("port", "advice"),
+    [
+        ("ttyUSB0", "Did you mean /dev/ttyUSB0?"),
+        ("dev/ttyusb12", "Did you mean /dev/ttyUSB12?"),
+        ("ttyACM*", "Did you mean /dev/ttyACM*?"),
+        ("rfcomm0", "Did you mean /dev/rfcomm0?"),
+        ("serial/by-id/usb-FTDI_*", "Did you mean /dev/serial/by-id/usb-FTDI_*?"),
+        ("COM3", "affectd doctor"),
+        ("00:06:66:12:AB:CD", "sudo rfcomm bind 0 00:06:66:12:AB:CD CHANNEL"),
+        ("/dev/rfcomm77", "Plug in or bind"),
+    ],
+)
+def test_a_port_that_is_misnamed_gets_its_right_name(tmp_path, port, advice):
+    with pytest.raises(BridgeError) as refusal:
+        resolve(str(tmp_path / port))  # A config's paths are relative to it.
+
+    assert advice in str(refusal.value)
+
+
+@pytest.mark.parametrize("port", ["cyton", "cyton-2", "cyton*", "mine"])
+def test_the_terminal_behind_a_killed_emulators_link_is_left_alone(tmp_path, port):
+    with ramp_rig(tmp_path):
+        left = [path.name for path in tmp_path.iterdir() if not path.is_symlink()]
+    near, far = os.openpty()  # Someone's shell, which was given the emulator's number.
+    for name in left:
+        (tmp_path / name).touch()
+    for name in ("cyton", "cyton-2"):
+        (tmp_path / name).symlink_to(os.ttyname(far))
+    (tmp_path / "mine").symlink_to("cyton")
+    before = termios.tcgetattr(far)
+
+    problem = problem_of(CytonDriver(str(tmp_path / port), ["Cz"], daisy=False))
+
+    assert "left by an emulator that was killed" in problem
+    assert termios.tcgetattr(far) == before
+    assert not select.select([near], [], [], 0)[0]
+    os.close(near)
+    os.close(far)
 
 
 def test_a_port_in_use_is_named(tmp_path):

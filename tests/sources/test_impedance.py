@@ -46,6 +46,8 @@ def left_on_the_board(link_dir):
         (8, ["poor-contact=2", "loose-electrode=3"], {"Fp1": 5, "Fp2": 1200, "C3": math.inf}),
         (16, ["poor-contact=9"], {"O2": 8.5, "F7": 1200, "P4": 12.5}),
         (16, ["impedance=40", "lost-packets=0.05"], {"C4": 40}),
+        (16, ["old-replies"], {"P4": 12.5}),
+        (8, ["old-banner"], {"C3": 6}),
     ],
 )
 def test_each_electrodes_impedance_comes_back(tmp_path, n_pins, faults, expected_kohm):
@@ -79,6 +81,18 @@ def test_the_board_is_as_before_after_a_measurement_that_was_cut_short(tmp_path,
         with connected(cyton_at(tmp_path), cancel) as driver, pytest.raises(BridgeError):
             driver.impedance_kohm("C3")
         assert np.ptp(left_on_the_board(tmp_path), axis=1).max() < 1e-3
+
+
+def test_firmware_1_is_sent_every_command_one_letter_at_a_time(tmp_path, monkeypatch):
+    sent, write = [], serial.Serial.write
+    monkeypatch.setattr(
+        serial.Serial, "write", lambda port, data: sent.append(data) or write(port, data)
+    )
+    driver = CytonDriver(str(tmp_path / "cyton"), ["Fp1"], daisy=False, gain=8)
+    with ramp_rig(tmp_path, "cyton:old-banner"), connected(driver):
+        pass
+
+    assert sent == [bytes([letter]) for letter in b"svcx1040110Xbs"]
 
 
 def test_the_commands_are_those_of_openbcis_gui():

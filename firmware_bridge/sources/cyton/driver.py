@@ -38,17 +38,19 @@ class CytonDriver:
         self._open = port, protocol.CytonDecoder(self._pins, daisy=self._daisy, gain=self._gain)
         port.write(protocol.STOP)  # Opening the port does not reset the board.
         port.drain()
-        banner = _ask(port, protocol.RESET, b"OpenBCI", _RESET_TIMEOUT_S)
+        banner = _ask(port, protocol.RESET, _RESET_TIMEOUT_S)
+        firmware = protocol.firmware_of(banner)
+        port.byte_gap_s = protocol.FIRMWARE_1_GAP_S if firmware == "1" else 0.0
         has_daisy = b"On Daisy" in banner
         if self._daisy and not has_daisy:
             raise BridgeError('The Cyton has no Daisy. Seat it firmly, or set eeg.board = "cyton".')
         if has_daisy and not self._daisy:
-            _ask(port, protocol.DROP_DAISY, b"daisy removed", _REPLY_TIMEOUT_S)
+            _ask(port, protocol.DROP_DAISY)
         if self._gain != protocol.DEFAULT_GAIN:
             for pin in self._pins:
-                _ask(port, protocol.gain_command(pin, self._gain), b"Success", _REPLY_TIMEOUT_S)
+                _ask(port, protocol.gain_command(pin, self._gain))
         port.write(protocol.START)
-        return Connection((self._stream,), protocol.WRAP_S, protocol.firmware_of(banner))
+        return Connection((self._stream,), protocol.WRAP_S, firmware)
 
     def described_stream(self) -> Stream:
         return self._stream
@@ -103,17 +105,17 @@ def _set(port: Port, *commands: bytes) -> None:
     """The board confirms a setting only while it is not streaming."""
     port.write(protocol.STOP)
     for command in commands:
-        _ask(port, command, b"Success", _REPLY_TIMEOUT_S)
+        _ask(port, command)
 
 
-def _ask(port: Port, command: bytes, expected: bytes, timeout_s: float) -> bytes:
-    """The reply from `expected` on. Samples may precede it, and may hold the end mark by chance."""
+def _ask(port: Port, command: bytes, timeout_s: float = _REPLY_TIMEOUT_S) -> bytes:
+    """The reply. Samples may precede it, and may hold the end mark by chance."""
     port.write(command)
     heard = b""
     for data in port.listen(timeout_s):
         heard += data
-        if expected in heard and protocol.END_OF_REPLY in (reply := heard[heard.find(expected) :]):
-            return reply
+        if reply := protocol.REPLIES[command[:1]].search(heard):
+            return reply[0]
         if b"Device failed to poll Host" in heard:
             raise BridgeError(
                 "The dongle cannot hear the Cyton. Switch the board to PC, check its battery, "

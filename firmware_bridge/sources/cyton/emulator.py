@@ -91,8 +91,20 @@ class CytonEmulator(EmulatedDevice):
         elif command == protocol.STOP:
             self._stop_stream()
         elif (reply := self._configure(command)) and not self.is_streaming:
-            return reply + protocol.END_OF_REPLY
+            return self._worded(command, reply)
         return b""
+
+    def _worded(self, command: bytes, reply: bytes) -> bytes:
+        """Firmware 3's reply, as this firmware would give it."""
+        is_setting = reply.startswith(b"Success: ")
+        if self._firmware == 1 and is_setting:
+            what = b"channel" if command[:1] == b"x" else b"impedance detect"
+            return b"ready to accept new %s settings\r\nupdating %s settings\r\n" % (what, what)
+        if self._firmware == 1 and command in (protocol.DROP_DAISY, b"d"):
+            return reply + b"\r\n"
+        if self._firmware == 2 and is_setting:
+            reply = reply.removeprefix(b"Success: ") + b"\r\n"
+        return reply + protocol.END_OF_REPLY
 
     def _configure(self, command: bytes) -> bytes:
         if command == b"d":
@@ -133,13 +145,12 @@ class CytonEmulator(EmulatedDevice):
         if now_s < self._banner_due_s:
             return b""
         self._banner_due_s = math.inf
-        is_old = "old-banner" in self._faults
         lines = [
-            b"OpenBCI V3 16 channel" if is_old else b"OpenBCI V3 8-16 channel",
+            b"OpenBCI V3 16 channel" if self._firmware == 1 else b"OpenBCI V3 8-16 channel",
             b"On Board ADS1299 Device ID: 0x3E",
             b"On Daisy ADS1299 Device ID: 0x3E" if self._uses_daisy else b"",
             b"LIS3DH Device ID: 0x33",
-            b"" if is_old else b"Firmware: v3.1.2",
+            {1: b"", 2: b"Firmware: v2.0.1", 3: b"Firmware: v3.1.2"}[self._firmware],
             protocol.END_OF_REPLY,
         ]
         return b"\n".join(filter(None, lines))
@@ -162,6 +173,10 @@ class CytonEmulator(EmulatedDevice):
             self._stop_stream()
             return b"Failure: Board RFduino buffer overflowed$$$"
         return b""
+
+    @property
+    def _firmware(self) -> int:
+        return 1 if "old-banner" in self._faults else 2 if "old-replies" in self._faults else 3
 
     @property
     def _finds_daisy(self) -> bool:

@@ -21,6 +21,16 @@ PIN_LETTERS = b"12345678QWERTYUI"
 RESET, START, STOP, DROP_DAISY = b"v", b"b", b"s", b"c"
 END_OF_REPLY = b"$$$"
 
+REPLIES = {
+    RESET: re.compile(rb"(?s)OpenBCI.*?\$\$\$"),
+    DROP_DAISY: re.compile(rb"daisy removed(\r?\n|\$\$\$)"),
+    b"x": re.compile(rb"Channel set for \d+\s*\$\$\$|updating channel settings\r?\n"),
+    b"z": re.compile(rb"Lead off set for \d+\s*\$\$\$|updating impedance detect settings\r?\n"),
+}
+"""By a command's first byte. Firmware 1 ends these with a line break, and 3 first says Success."""
+FIRMWARE_1_GAP_S = 0.02
+"""Firmware 1 obeys only a byte that has crossed the radio alone."""
+
 _NEAR_PACKETS = 16
 _MAX_RUN = 512
 """Packets checked at once; bounded so that a long, noisy chunk takes linear time."""

@@ -49,7 +49,7 @@ class Shimmer(Source):
 
     def check_battery(self, board: str | None, battery_v: float | None) -> Outcome:
         if battery_v is None:
-            return "not checked", "This firmware gives no reading. Start with a full charge."
+            return "not checked", "It gives no reading. Start with a full charge."
         if battery_v < LOW_BATTERY_V:
             return "warning", f"{battery_v:.2f} V is low. Charge it before the session."
         return super().check_battery(board, battery_v)

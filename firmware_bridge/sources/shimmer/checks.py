@@ -1,8 +1,10 @@
-"""This computer's end of the Shimmer's Bluetooth link, as sysfs shows it."""
+"""This computer's end of the Shimmer's Bluetooth link, as sysfs and the Shimmer itself show it."""
 
+import re
 from pathlib import Path
 
 from firmware_bridge.checks import Host, offer, port_checks, real_port
+from firmware_bridge.port import CHANNEL_ADVICE
 from firmware_bridge.source import Checks, Outcome
 
 
@@ -16,7 +18,14 @@ def bluetooth_checks(pattern: str | None, host: Host) -> Checks:
 def _suggestion(host: Host) -> str:
     if ports := sorted(host.dev.glob("rfcomm[0-9]*")):
         return offer(ports, "shimmer", "the Shimmer")
-    return "No Bluetooth port is bound: pair the Shimmer, then sudo rfcomm bind 0 ADDRESS 1"
+    return f"No Bluetooth port is bound. {_binding('0')}"
+
+
+def _binding(number: str) -> str:
+    return (
+        f"Pair the Shimmer (PIN 1234), then run sudo rfcomm bind {number} ADDRESS CHANNEL. "
+        + CHANNEL_ADVICE.format("ADDRESS")
+    )
 
 
 def _check_link(tty: str, host: Host) -> Outcome:
@@ -43,12 +52,21 @@ def _check_link(tty: str, host: Host) -> Outcome:
 
     address, channel = (host.attribute("class/tty", tty, name) for name in ("address", "channel"))
     number = tty.removeprefix("rfcomm") if tty[6:].isdecimal() else "0"
-    bind = f"sudo rfcomm bind {number} {address or 'ADDRESS'} 1"
     if address is None:
-        return "fault", f"{tty} is not bound. Pair the Shimmer (PIN 1234), then run {bind}"
-    if channel != "1":
+        return "fault", f"{tty} is not bound. {_binding(number)}"
+    bound = f"{tty} is bound to {address}, channel {channel}"
+    if not (served := _served_channels(address, host)):
+        advice = CHANNEL_ADVICE.format(address)
+        return "ok", f"{bound}, which could not be looked up. Check it if the link fails: {advice}"
+    if channel not in served:
         return "fault", (
-            f"{tty} is bound to channel {channel}, and the Shimmer listens on 1. "
-            f"Run sudo rfcomm release {number}; {bind}"
+            f"{bound}, and the Shimmer listens on {served[0]}. Run attach.sh again, or "
+            f"sudo rfcomm release {number}; sudo rfcomm bind {number} {address} {served[0]}"
         )
-    return "ok", f"{tty} is bound to {address}."
+    return "ok", f"{bound}."
+
+
+def _served_channels(address: str, host: Host) -> list[str]:
+    """Of its serial port. None are known if it is off, or without BlueZ's sdptool."""
+    records = host.output("sdptool", "search", "--bdaddr", address, "SP")
+    return re.findall(r"(?m)^\s*Channel: (\d+)", records)

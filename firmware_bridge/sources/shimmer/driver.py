@@ -1,7 +1,7 @@
 """A Shimmer3 or Shimmer3R GSR+ on a Bluetooth serial port."""
 
-import math
 import threading
+from dataclasses import replace
 
 from firmware_bridge.errors import BridgeError
 from firmware_bridge.port import Port
@@ -15,47 +15,62 @@ from firmware_bridge.timeline import Rows
 _REPLY_TIMEOUT_S = 1.0
 _GREETINGS = 5
 """Bluetooth connects only once the port is open, which takes seconds."""
+_SENSORS = protocol.GSR_SENSOR | protocol.PPG_SENSOR | protocol.BATTERY_SENSOR
+_MEND = "Check that it is a GSR+ unit, and switch it off and on."
+_ALONE = {
+    "eda": "The Shimmer will not switch on its PPG channel, so it gives only skin conductance.",
+    "ppg": "The Shimmer will not switch on its GSR channel, so it gives only the pulse.",
+}
 
 
 class ShimmerDriver:
+    """It asks nothing while the device streams.
+
+    The battery is a channel of the stream instead. To answer a question about it, a Shimmer3
+    takes the converter away from the sensors.
+    """
+
     device: Device = "shimmer"
     silence_problem = "The Shimmer sends no samples. Check its switch, its battery and its range."
 
     def __init__(self, port: str, *, rate_hz: float = 128.0, battery_every_s: float = 60.0) -> None:
-        """The rate used is the nearest that the device has: 32768 Hz over a whole number."""
-        self._pattern = port
-        self._divider = round(protocol.TICKS_PER_S / rate_hz)
-        rate_hz = protocol.TICKS_PER_S / self._divider
-        self._streams = (
-            Stream("ppg", rate_hz, ("ppg",), units.PPG_RAILS_MV),
-            Stream("eda", rate_hz, ("eda", "range"), units.EDA_RAILS_US),
-        )
+        """The rate used is the nearest that the device has."""
+        self._pattern, self._rate_hz = port, rate_hz
         self._port: Port | None = None
         self._decoder: ShimmerDecoder | None = None
         self._rows_per_battery = battery_every_s * rate_hz
-        self._rows_until_battery = math.inf
+        self._rows_until_battery = 0.0
 
     def connect(self, cancel: threading.Event) -> Connection:
         self._port = Port(self._pattern, cancel)
         handshake = _Handshake(self._port)
         model = handshake.identify()
-        inquiry = handshake.configure(self._divider)
-        battery_v = handshake.battery_v()
+        step = model.divider_step
+        inquiry = handshake.configure(step * round(protocol.TICKS_PER_S / self._rate_hz / step))
         self._decoder = ShimmerDecoder(model, inquiry, crc=model.has_sound_crc)
         handshake.start()
-        self._rows_until_battery = math.inf if battery_v is None else self._rows_per_battery
+        self._rows_until_battery = 0.0
+        rate_hz, streams = protocol.TICKS_PER_S / inquiry.divider, []
+        if inquiry.has_pulse:
+            streams.append(Stream("ppg", rate_hz, ("ppg",), units.PPG_RAILS_MV))
+        if inquiry.has_skin:
+            streams.append(Stream("eda", rate_hz, ("eda", "range"), units.EDA_RAILS_US))
         return Connection(
-            self._streams, self._decoder.wrap_s, str(model), battery_v, units.LOW_BATTERY_V
+            tuple(streams),
+            self._decoder.wrap_s,
+            str(model),
+            low_battery_v=units.LOW_BATTERY_V,
+            lack=f"{_ALONE[streams[0].signal]} {_MEND}" if len(streams) == 1 else None,
         )
 
     def read(self) -> Rows:
         assert self._port
         assert self._decoder
-        if self._rows_until_battery <= 0:  # The answer comes between two packets.
-            self._rows_until_battery = self._rows_per_battery
-            self._port.write(bytes([Command.GET_BATTERY]))
         rows = self._decoder.feed(self._port.read())
         self._rows_until_battery -= len(rows)
+        if rows.battery_v is None or self._rows_until_battery > 0:
+            return replace(rows, battery_v=None)  # Each new reading is a message and a record.
+        self._rows_until_battery = self._rows_per_battery
         return rows
 
     def close(self) -> None:
@@ -89,26 +104,15 @@ class _Handshake:
             self._require(Command.SET_CRC, b"\x00")
         if self._model.has_push_ack_setting:
             self._require(Command.SET_PUSH_ACK, b"\x00")
-        self._require(Command.SET_SENSORS, protocol.GSR_AND_PPG)
+        self._require(Command.SET_SENSORS, _SENSORS.to_bytes(3, "little"))
         self._require(Command.SET_POWER, b"\x01")
         self._require(Command.SET_GSR_RANGE, bytes([protocol.AUTO_RANGE]))
         self._require(Command.SET_DIVIDER, divider.to_bytes(2, "little"))
         payload = self._require(Command.INQUIRE, reply=protocol.INQUIRY_REPLY)
         inquiry = Inquiry.from_reply(self._model, payload)
-        has_sensors = {protocol.PPG_CHANNEL, protocol.GSR_CHANNEL} <= set(inquiry.channels)
-        if not has_sensors or inquiry != Inquiry(
-            divider, True, protocol.AUTO_RANGE, inquiry.channels
-        ):
-            raise BridgeError(
-                "The Shimmer did not take the settings for PPG and GSR. "
-                "Check that it is a GSR+ unit, and switch it off and on."
-            )
+        if inquiry.divider != divider or not (inquiry.has_pulse or inquiry.has_skin):
+            raise BridgeError(f"The Shimmer did not take the settings for PPG and GSR. {_MEND}")
         return inquiry
-
-    def battery_v(self) -> float | None:
-        """Old firmware does not know the question."""
-        payload = self._ask(Command.GET_BATTERY, reply=protocol.BATTERY_REPLY, timeout_s=0.4)
-        return None if payload is None else units.battery_v(payload)
 
     def start(self) -> None:
         # The CRC comes on last, so that no reply but an ACK has one to be mistaken for a reply.
@@ -144,15 +148,11 @@ class _Handshake:
         return payload
 
     def _ask(
-        self,
-        command: Command,
-        argument: bytes = b"",
-        reply: bytes = protocol.ACK,
-        timeout_s: float = _REPLY_TIMEOUT_S,
+        self, command: Command, argument: bytes = b"", reply: bytes = protocol.ACK
     ) -> bytes | None:
         self._port.write(bytes([command]) + argument)
         heard = b""
-        for data in self._port.listen(timeout_s):
+        for data in self._port.listen(_REPLY_TIMEOUT_S):
             heard += data
             if b"ADS Registers" in heard:  # A Cyton takes the hardware query for its own "?".
                 raise BridgeError(

@@ -42,10 +42,11 @@ _SETTING_SIZES: dict[int, int] = {
 _ARGUMENT_SIZES = {**_SETTING_SIZES, Command.SET_CRC: 1, Command.SET_PUSH_ACK: 1}
 _SENSOR_CHANNELS = {
     0x0080: (0x00, 0x01, 0x02),  # The low-noise accelerometer.
-    0x2000: (0x03,),  # The battery.
-    0x0100: (protocol.PPG_CHANNEL,),
-    0x0004: (protocol.GSR_CHANNEL,),
+    protocol.BATTERY_SENSOR: (protocol.BATTERY_CHANNEL,),
+    protocol.PPG_SENSOR: (protocol.PPG_CHANNEL,),
+    protocol.GSR_SENSOR: (protocol.GSR_CHANNEL,),
 }
+_SENSOR_OF_FAULT = {"no-pulse": protocol.PPG_SENSOR, "no-skin": protocol.GSR_SENSOR}
 _MIN_DIVIDER = 16
 _DETACHED = [ABSENT, ABSENT]
 
@@ -64,7 +65,7 @@ class ShimmerEmulator(EmulatedDevice):
                 playback.notes.append(f"There is no {signal.upper()}, so the Shimmer3's {effect}.")
         self._settings: dict[int, int] = {
             Command.SET_DIVIDER: 256,
-            Command.SET_SENSORS: int.from_bytes(protocol.GSR_AND_PPG, "little"),
+            Command.SET_SENSORS: protocol.GSR_SENSOR | protocol.PPG_SENSOR,
             Command.SET_GSR_RANGE: protocol.AUTO_RANGE,
             Command.SET_POWER: 1,
             Command.SET_CRC: 0,
@@ -75,6 +76,7 @@ class ShimmerEmulator(EmulatedDevice):
         self._boot_ticks = self._random.randrange(2**24)
         self._ticks = 0
         self._push_due_s = 0.0
+        self._is_converter_taken = False
 
     def hang_up(self) -> None:
         super().hang_up()
@@ -86,13 +88,26 @@ class ShimmerEmulator(EmulatedDevice):
         return MODELS[self._faults["firmware"].choice if "firmware" in self._faults else "0.16"]
 
     @property
+    def _period_ticks(self) -> int:
+        divider = self._settings[Command.SET_DIVIDER]
+        return divider - divider % self._model.divider_step
+
+    @property
     def _rate_hz(self) -> float:
-        return protocol.TICKS_PER_S / self._settings[Command.SET_DIVIDER]
+        return protocol.TICKS_PER_S / self._period_ticks
+
+    @property
+    def _battery_count(self) -> int:
+        return 2400 if "low-battery" in self._faults else 2800
 
     @property
     def _channels(self) -> list[int]:
         sensors = self._settings[Command.SET_SENSORS]
-        return [id_ for bit, ids in _SENSOR_CHANNELS.items() if sensors & bit for id_ in ids]
+        sensors &= ~sum(bit for kind, bit in _SENSOR_OF_FAULT.items() if kind in self._faults)
+        channels = [id_ for bit, ids in _SENSOR_CHANNELS.items() if sensors & bit for id_ in ids]
+        if self._model.hardware == SHIMMER3R:
+            channels.sort(key=lambda id_: id_ == protocol.BATTERY_CHANNEL)
+        return channels
 
     def _knows(self, opcode: int) -> bool:
         if opcode == Command.SET_PUSH_ACK:
@@ -149,6 +164,9 @@ class ShimmerEmulator(EmulatedDevice):
         if opcode in self._settings:
             value = int.from_bytes(command[1:], "little")
             self._settings[opcode] = max(value, _MIN_DIVIDER * (opcode == Command.SET_DIVIDER))
+        elif opcode == Command.GET_BATTERY:
+            # A Shimmer3 measures it with the sensors' converter, in the middle of their work.
+            self._is_converter_taken = self.is_streaming and self._model.hardware == SHIMMER3
         elif opcode == Command.STOP:
             self._stop_stream()
             if "lost-stop-ack" in self._faults:
@@ -165,7 +183,7 @@ class ShimmerEmulator(EmulatedDevice):
         config = bytes([0, 0, 0, (gsr_range & 7) << 1 | power & 1]).ljust(model.config_size, b"\0")
         channels = bytes([len(self._channels), 1, *self._channels])
         version = struct.pack("<HHBB", model.firmware, *model.version)
-        battery_count = 2400 if "low-battery" in self._faults else 2800
+        battery = struct.pack("<HB", self._battery_count, 0xC0)
         answers: dict[int, bytes] = {
             Command.INQUIRE: protocol.INQUIRY_REPLY + divider + config + channels,
             Command.GET_DIVIDER: b"\x04" + divider,
@@ -174,7 +192,7 @@ class ShimmerEmulator(EmulatedDevice):
             Command.GET_FIRMWARE: protocol.FIRMWARE_REPLY + version,
             Command.GET_HARDWARE: protocol.HARDWARE_REPLY + bytes([model.hardware]),
             Command.GET_STATUS: self._status(),
-            Command.GET_BATTERY: protocol.BATTERY_REPLY + struct.pack("<HB", battery_count, 0xC0),
+            Command.GET_BATTERY: protocol.BATTERY_REPLY + battery,
         }
         return answers.get(opcode, b"")
 
@@ -219,7 +237,7 @@ class ShimmerEmulator(EmulatedDevice):
         self._start_stream(now_s, self._rate_hz)
 
     def _next_packet(self) -> bytes:
-        self._ticks += self._settings[Command.SET_DIVIDER]
+        self._ticks += self._period_ticks
         row = next(self._inputs)
         if row is None:
             return b""
@@ -231,7 +249,10 @@ class ShimmerEmulator(EmulatedDevice):
         counts = {
             protocol.PPG_CHANNEL: round(min(max(ppg_mv / units.MV_PER_COUNT, 0), units.MAX_COUNT)),
             protocol.GSR_CHANNEL: self._amplifier.sample(eda_us),
+            protocol.BATTERY_CHANNEL: self._battery_count,
         }
+        if self._is_converter_taken:
+            counts[protocol.PPG_CHANNEL], self._is_converter_taken = self._battery_count, False
         timestamp = (self._ticks % 2**24).to_bytes(3, "little")[: self._model.timestamp_size]
         body = b"".join(counts.get(id_, 2048).to_bytes(2, "little") for id_ in self._channels)
         packet = self._sealed(b"\0" + timestamp + body)

@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware_bridge.sources.shimmer import protocol, units
+from firmware_bridge.stream import Floats
 from firmware_bridge.timeline import Ints, Rows
 
 _NEAR_PACKETS = 16
 _MAX_PUSHES = 4
-_BATTERY_ANSWER = protocol.ACK + protocol.BATTERY_REPLY
-_PLAUSIBLE_BATTERY_V = (2.5, 4.6)
 _MAX_RUN = 512
 """Packets checked at once; bounded so that a long, noisy chunk takes linear time."""
 
@@ -40,25 +39,21 @@ def _little_endian(packets: NDArray[np.uint8], at: int, size: int) -> Ints:
 
 
 class ShimmerDecoder:
-    """Bytes to rows of (PPG in mV, EDA in µS, range).
+    """Bytes to rows of (PPG in mV, EDA in µS, range), as far as the device has those.
 
     Packets have no framing, so timestamps vouch for them. Without a CRC, a packet is believed only
-    once the next one begins where and when it should. Status pushes and ACKs are passed over,
-    and the answer to a question about the battery is handed on.
+    once the next one begins where and when it should. Status pushes and ACKs are passed over.
     """
 
     def __init__(self, model: protocol.Model, inquiry: protocol.Inquiry, *, crc: bool) -> None:
         self._head_size = 1 + model.timestamp_size
         sizes = map(model.channel_size, inquiry.channels)
         places = [*itertools.accumulate(sizes, initial=self._head_size)]
-        self._ppg_at = places[inquiry.channels.index(protocol.PPG_CHANNEL)]
-        self._gsr_at = places[inquiry.channels.index(protocol.GSR_CHANNEL)]
+        self._places = dict(zip(inquiry.channels, places, strict=False))
+        self._inquiry = inquiry
         self._body_size = places[-1]
         self._size = self._body_size + 2 * crc
-        self._push_sizes = {
-            protocol.STATUS_REPLY: model.status_size + 2 * crc,
-            protocol.BATTERY_REPLY: protocol.BATTERY_SIZE + 2 * crc,
-        }
+        self._push_size = len(protocol.STATUS_REPLY) + model.status_size + 2 * crc
         self._crc_table = _crc_table(self._body_size) if crc else None
         self._divider = inquiry.divider
         self._modulus = 1 << 8 * model.timestamp_size
@@ -69,7 +64,7 @@ class ShimmerDecoder:
     def feed(self, chunk: bytes) -> Rows:
         data = self._tail + chunk
         steps, runs = [np.empty(0, np.int64)], [np.empty((0, self._size), np.uint8)]
-        at, battery_v = 0, None
+        at = 0
         while len(data) - at >= self._size:
             verdict = self._judge(data, at)
             if verdict is None:
@@ -84,28 +79,24 @@ class ShimmerDecoder:
                 at += run.size
                 self._ticks = self._ticks_at(data, at - self._size)
             else:
-                battery_v = self._battery_v_at(data, at) or battery_v
                 found = data.find(0, at + 1)
                 at = found if found >= 0 else len(data)
         self._tail = data[at:]
+        return self._rows(np.concatenate(steps), np.concatenate(runs))
 
-        packets = np.concatenate(runs)
-        words = _little_endian(packets, self._gsr_at, 2)
-        values = np.empty((len(packets), 3))
-        values[:, 0] = (_little_endian(packets, self._ppg_at, 2) & 0xFFF) * units.MV_PER_COUNT
-        values[:, 1] = units.conductance_us(words)
-        values[:, 2] = words >> 14
-        return Rows(np.concatenate(steps), values, battery_v)
+    def _rows(self, steps: Ints, packets: NDArray[np.uint8]) -> Rows:
+        def words(channel: int) -> Ints:
+            return _little_endian(packets, self._places[channel], 2)
 
-    def _battery_v_at(self, data: bytes, at: int) -> float | None:
-        """The answer is shorter than any packet, so it is all there."""
-        if not data.startswith(_BATTERY_ANSWER, at):
-            return None
-        end = at + len(_BATTERY_ANSWER) + protocol.BATTERY_SIZE
-        if self._crc_table is not None and protocol.crc(data[at:end]) != data[end : end + 2]:
-            return None
-        battery_v = units.battery_v(data[at + len(_BATTERY_ANSWER) : end])
-        return battery_v if _PLAUSIBLE_BATTERY_V[0] < battery_v < _PLAUSIBLE_BATTERY_V[1] else None
+        columns: list[Floats | Ints] = []
+        if self._inquiry.has_pulse:
+            columns.append((words(protocol.PPG_CHANNEL) & 0xFFF) * units.MV_PER_COUNT)
+        if self._inquiry.has_skin:
+            gsr = words(protocol.GSR_CHANNEL)
+            columns += [units.conductance_us(gsr), gsr >> 14]
+        has_battery = protocol.BATTERY_CHANNEL in self._places and len(packets)
+        battery_v = units.battery_v(words(protocol.BATTERY_CHANNEL)) if has_battery else None
+        return Rows(steps, np.stack(columns, axis=1, dtype=np.float64), battery_v)
 
     def _ticks_at(self, data: bytes, at: int) -> int:
         return int.from_bytes(data[at + 1 : at + self._head_size], "little")
@@ -138,10 +129,9 @@ class ShimmerDecoder:
     def _past_pushes(self, data: bytes, at: int) -> int:
         for _ in range(_MAX_PUSHES):
             start = at + data.startswith(protocol.ACK, at)
-            kind = data[start : start + 2]
-            if kind not in self._push_sizes:
+            if not data.startswith(protocol.STATUS_REPLY, start):
                 break
-            at = start + len(kind) + self._push_sizes[kind]
+            at = start + self._push_size
         return at
 
     def _run(self, data: bytes, at: int) -> NDArray[np.uint8]:

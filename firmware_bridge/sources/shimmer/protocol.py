@@ -10,8 +10,9 @@ from firmware_bridge.errors import BridgeError
 TICKS_PER_S = 32768
 SHIMMER3, SHIMMER3R = 3, 10
 BT_STREAM, SD_LOG, LOG_AND_STREAM = 1, 2, 3
-PPG_CHANNEL, GSR_CHANNEL = 0x12, 0x1C
-GSR_AND_PPG = b"\x04\x01\x00"
+BATTERY_CHANNEL, PPG_CHANNEL, GSR_CHANNEL = 0x03, 0x12, 0x1C
+BATTERY_SENSOR, PPG_SENSOR, GSR_SENSOR = 0x2000, 0x0100, 0x0004
+"""The bits that switch those channels on."""
 AUTO_RANGE = 4
 
 ACK, NACK = b"\xff", b"\xfe"
@@ -95,6 +96,11 @@ class Model:
     def config_size(self) -> int:
         return 7 if self.hardware == SHIMMER3R else 4
 
+    @property
+    def divider_step(self) -> int:
+        """The 3R's timer counts at half the rate. It rounds an odd divider down, and hides that."""
+        return 2 if self.hardware == SHIMMER3R else 1
+
     def channel_size(self, channel: int) -> int:
         if channel not in _CHANNEL_SIZES:
             raise BridgeError(
@@ -115,6 +121,15 @@ class Inquiry:
     def from_reply(cls, model: Model, payload: bytes) -> "Inquiry":
         divider, flags = struct.unpack_from("<H3xB", payload)
         return cls(divider, bool(flags & 1), flags >> 1 & 7, (*payload[model.config_size + 4 :],))
+
+    @property
+    def has_pulse(self) -> bool:
+        """The probe's light needs the expansion power."""
+        return PPG_CHANNEL in self.channels and self.has_power
+
+    @property
+    def has_skin(self) -> bool:
+        return GSR_CHANNEL in self.channels and self.gsr_range == AUTO_RANGE
 
 
 @dataclass(frozen=True, slots=True)

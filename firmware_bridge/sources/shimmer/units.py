@@ -21,8 +21,10 @@ _US_AT_TWICE_OPEN = 1000 / np.array(FEEDBACK_KOHM)
 EDA_RAILS_US = (0.0, float((MAX_COUNT / OPEN_COUNT - 1) * _US_AT_TWICE_OPEN[0]))
 
 
-def battery_v(payload: bytes) -> float:
-    return round(int.from_bytes(payload[:2], "little") * _BATTERY_V_PER_COUNT, 3)
+def battery_v(counts: NDArray[np.int64]) -> float | None:
+    """None for a voltage that no running device can have."""
+    volts = round(float(np.sort(counts)[len(counts) // 2]) * _BATTERY_V_PER_COUNT, 3)
+    return volts if 2.5 < volts < 4.6 else None
 
 
 def conductance_us(words: NDArray[np.int64]) -> Floats:
