@@ -21,7 +21,7 @@ from edge.common.toml_file import suggest
 from edge.config.loading import load_config
 from edge.wire.calibration_text import describe
 from edge.wire.client import DaemonClient
-from edge.wire.requests import VERBS, BadRequest, Body, parse_request
+from edge.wire.requests import VERBS, BadRequest, Body, encode_request, parse_request
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +55,8 @@ def _checked(verb: str, words: list[str]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for word in words:
         key, equals, value = word.partition("=")
+        if word != word.encode(errors="replace").decode():
+            raise InputError("An argument is not UTF-8 text. Set the terminal to UTF-8.")
         if word.lstrip().startswith("{"):
             try:
                 fields |= json.loads(word)
@@ -68,6 +70,6 @@ def _checked(verb: str, words: list[str]) -> dict[str, Any]:
     if unknown := [key for key in fields if key not in known]:
         raise InputError(f"{verb} has no field {unknown[0]}. {suggest(unknown[0], known)}")
     try:
-        return parse_request(verb, json.dumps(fields)).model_dump(exclude_unset=True)
+        return parse_request(verb, encode_request(fields)).model_dump(exclude_unset=True)
     except BadRequest as error:
         raise InputError(str(error)) from None

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from edge.study.remote import Presence
 from edge.wire import messages
-from edge.wire.client import TIMEOUTS_S, DaemonClient, Fields
+from edge.wire.client import TIMEOUTS_S, DaemonClient, Fields, unreadable
 
 log = logging.getLogger(__name__)
 
@@ -94,6 +94,8 @@ class Relay:
         if self.presence not in ("online", "starting"):
             return {"ok": False, "error": self.problem}
         fields = {"id": f"console-{secrets.token_hex(8)}", **fields}
+        if refused := unreadable(verb, fields):
+            return refused
         reply: asyncio.Future[Fields] = asyncio.get_running_loop().create_future()
         self._replies[fields["id"]] = reply
         self._client.request(verb, fields)

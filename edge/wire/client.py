@@ -14,8 +14,9 @@ from paho.mqtt.client import Client, MQTTMessage
 
 from edge.common.errors import AffectdError
 from edge.config.settings import Config
-from edge.wire.messages import explained
+from edge.wire.messages import explained, reply
 from edge.wire.mqtt import KEEPALIVE_S, ClientFactory
+from edge.wire.requests import BadRequest, encode_request, parse_request
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +47,16 @@ class Refused(AffectdError):
         super().__init__(problem)
         self.code = code
         """For programs: it is stable, and the wording is not."""
+
+
+def unreadable(verb: str, fields: Fields) -> Fields | None:
+    """The refusal of a request whose id the daemon could not read, and so could not echo."""
+    try:
+        parse_request(verb, encode_request(fields))
+    except BadRequest as error:
+        if error.id is None:
+            return dict(reply(verb, None, str(error), error.code).body)
+    return None
 
 
 class DaemonClient:
@@ -117,11 +128,13 @@ class DaemonClient:
     def request(self, verb: str, fields: Fields) -> None:
         """Dropped while there is no broker: paho would deliver it late."""
         if self.is_connected:
-            self._client.publish(f"{self._prefix}request/{verb}", json.dumps(fields), qos=1)
+            self._client.publish(f"{self._prefix}request/{verb}", encode_request(fields), qos=1)
 
     def ask(self, verb: str, fields: Fields) -> Fields:
         """The reply, with any response that it brought. Raises NoAnswer."""
         fields = {"id": secrets.token_hex(8), **fields}
+        if refused := unreadable(verb, fields):
+            return refused
         self.request(verb, fields)
         brought = {}
         for topic, payload in self.messages(self.reply_timeout_s(verb)):
@@ -133,9 +146,9 @@ class DaemonClient:
 
     def call(self, verb: str, /, **fields: object) -> Fields:
         """As `ask`, but a refusal is raised."""
-        if not (reply := self.ask(verb, fields)).get("ok"):
-            raise Refused(str(reply.get("error")), str(reply.get("code")))
-        return reply
+        if not (answer := self.ask(verb, fields)).get("ok"):
+            raise Refused(str(answer.get("error")), str(answer.get("code")))
+        return answer
 
     def reply_timeout_s(self, verb: str) -> float:
         timeout_s = TIMEOUTS_S.get(f"reply/{verb}", TIMEOUTS_S["reply"])

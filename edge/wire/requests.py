@@ -3,7 +3,8 @@
 import difflib
 import json
 import math
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt, ValidationError
@@ -18,6 +19,7 @@ MOST_BYTES = 16_384
 MOST_CHARACTERS = 4000
 HIGH_ABOVE = 3
 _MOST_CHECKED_FIELDS = 32
+_ESCAPE = re.compile(rb"\\u[0-9A-Fa-f]{4}")
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Score = Annotated[float, Field(ge=-1e6, le=1e6)]
 Pseudonym = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
@@ -359,15 +361,29 @@ class BadRequest(Exception):
         self.id, self.code = request_id, code
 
 
+def encode_request(fields: Mapping[str, object]) -> bytes:
+    """As UTF-8, since escapes would triple it. Half a surrogate pair is escaped, and so refused."""
+    text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+    return text.encode(errors="backslashreplace")
+
+
+def _is_too_large(payload: bytes) -> bool:
+    """Many libraries escape every letter beyond ASCII, so an escape's six bytes count as two."""
+    if len(payload) > 3 * MOST_BYTES:
+        return True
+    return len(payload) > MOST_BYTES and len(_ESCAPE.sub(b"..", payload)) > MOST_BYTES
+
+
 def parse_request(verb: str, payload: bytes | str) -> Body:
     """An empty payload is an empty object.
 
     Other fields are ignored unless they look misspelt, but a mark or a rating keeps them.
     """
-    if len(payload) > MOST_BYTES:
+    payload = payload.encode(errors="backslashreplace") if isinstance(payload, str) else payload
+    if _is_too_large(payload):
         problem = f"The request is over the limit of {MOST_BYTES} bytes. Shorten it."
         raise BadRequest(problem, code="too_large")
-    payload = payload.strip() or "{}"
+    payload = payload.strip() or b"{}"
     request_id = None
     try:
         request_id = Body.model_validate_json(payload).id
@@ -378,7 +394,8 @@ def parse_request(verb: str, payload: bytes | str) -> Body:
     except ValidationError as error:
         fault = error.errors()[0]
         if not fault["loc"]:
-            raise BadRequest('The request is not a JSON object. Send {} or {"id": "1"}.') from None
+            problem = 'The request is not a JSON object in UTF-8. Send {} or {"id": "1"}.'
+            raise BadRequest(problem) from None
         raise BadRequest(
             f"{fault['loc'][0]}: {_problem(fault['loc'][0], fault['msg'])}.", request_id
         ) from None

@@ -81,6 +81,18 @@ def test_words_of_self_harm_reach_the_operator_from_a_running_daemon(lab):
     assert lab.listener().wait("session")["alerts"] == 1  # For an operator who comes later.
 
 
+@pytest.mark.slow
+def test_ctl_and_chat_send_a_long_turn_in_any_script(lab):
+    lab.daemon()
+    lab.listener().wait_online()
+    text = "да, " * 200 + "ж" * 3200
+    (done,) = lines_of(affectd("ctl", "turn_end", f"text={text}", **lab.settings))
+    assert done["ok"]
+    assert len(said_by_agent(affectd("chat", "--attach", typed=f"{text}\n", **lab.settings))) == 1
+    refused = affectd("ctl", "turn_end", "text=caf\udce9", **lab.settings)
+    assert (refused.returncode, "not UTF-8" in refused.stderr) == (2, True)
+
+
 def test_chat_says_when_there_is_no_daemon(lab):
     lab.mosquitto()
     result = affectd("chat", "--attach", typed="", **lab.settings)

@@ -42,6 +42,13 @@ def test_a_client_finds_the_daemon_and_tells_a_refusal_from_silence(lab):
             client.wait("status", 0.05)
 
 
+@pytest.mark.parametrize(
+    ("text", "code"), [("ж" * 40_000, "too_large"), ("\ud83d", "invalid")], ids=["long", "cut"]
+)
+def test_a_request_that_no_daemon_could_read_is_refused_instead_of_unanswered(text, code):
+    assert DaemonClient(Config()).ask("turn_end", {"text": text})["code"] == code
+
+
 def test_slow_requests_are_given_longer():
     client = DaemonClient(Config(llm={"url": "http://127.0.0.1:1", "deadline_s": 20}))
     assert [*map(client.reply_timeout_s, ("mark", "turn_end", "calibrate"))] == [8, 28, 130]

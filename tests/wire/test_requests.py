@@ -172,3 +172,21 @@ def test_a_rating_is_high_above_the_middle_of_its_own_scale(fields, stars):
     rating = parse_request("rating", json.dumps(fields))
     assert rating.stars == stars
     assert rating.is_high == {axis: given > 3 for axis, given in stars.items()}
+
+
+@pytest.mark.parametrize("letter", ["a", "ж", "語", "😢", "\x01"])
+@pytest.mark.parametrize("is_escaped", [False, True])
+def test_the_longest_turn_fits_in_any_script_however_it_is_encoded(letter, is_escaped):
+    def payload(n_letters):
+        return json.dumps({"id": "a" * 32, "text": letter * n_letters}, ensure_ascii=is_escaped)
+
+    assert parse_request("turn_end", payload(4000).encode()).text == letter * 4000
+    for n_letters, code in ((4001, "invalid"), (16_384, "too_large")):
+        with pytest.raises(BadRequest) as caught:
+            parse_request("turn_end", payload(n_letters))
+        assert caught.value.code == code
+
+
+def test_the_limit_is_in_bytes_even_for_a_payload_that_is_still_text():
+    with pytest.raises(BadRequest, match="over the limit"):
+        parse_request("mark", json.dumps({"label": "a", "note": "ж" * 9000}, ensure_ascii=False))
