@@ -42,6 +42,7 @@ class Agent:
         self.topics = [topic.id for topic in self._repertoire.script.topics]
         self._reader = reader_for(config.words, self._repertoire.bank)
         self._llm = LanguageModel(config.llm, self._reader)
+        self._llm.keep_warm()
         self.meet()
 
     def meet(self) -> None:

@@ -21,10 +21,11 @@ from edge.daemon.recorder import Recorder
 from edge.daemon.requests import RequestQueue
 from edge.daemon.traces import TraceServer
 from edge.engine.core import Engine
-from edge.engine.events import Event
+from edge.engine.events import Event, Request
 from edge.engine.jobs import Job, JobDone, Reworded
 from edge.engine.reading_words import reader_for
 from edge.sessions.writer import Published
+from edge.wire.requests import SessionStart, Topic, TurnStart
 from firmware_bridge.reader import DeviceReader, Driver
 from firmware_bridge.stream import DeviceEvent, DeviceState
 
@@ -114,8 +115,13 @@ class Daemon:
             self._heap.tick(now_s)
             notify("WATCHDOG=1")
         if self.requests.ready:
-            self.requests.serve_next(self.dispatcher.serve)
+            self.requests.serve_next(self._serve)
         self._traces.lend(self._engine, now_s)
+
+    def _serve(self, request: Request) -> None:
+        if isinstance(request.body, SessionStart | Topic | TurnStart):  # A turn may soon end.
+            self._llm.keep_warm()
+        self.dispatcher.serve(request)
 
     def _start(self) -> None:
         # A thread that reads a socket waits this long for its turn at each call, when one computes.
@@ -126,6 +132,7 @@ class Daemon:
         self._link.start()
         for reader in self._readers:
             reader.start()
+        self._llm.keep_warm()
         notify("READY=1")
 
     def _wait(self) -> None:

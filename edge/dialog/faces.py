@@ -29,6 +29,7 @@ def _sides(*shapes: str) -> tuple[str, ...]:
     return tuple(shape + side for shape in shapes for side in ("Left", "Right"))
 
 
+_SSML_NAMESPACE = "http://www.w3.org/2001/10/synthesis"
 _EYE = ("Blink", "LookDown", "LookIn", "LookOut", "LookUp", "Squint", "Wide")
 
 BLENDSHAPES = (
@@ -102,8 +103,10 @@ def mirror_of(faces: Faces, emotion: Emotion | None) -> str | None:
     return next((name for name in reversed([*faces]) if emotion in faces[name].mirrors), None)
 
 
-def ssml(text: str, face: Face) -> str:
+def ssml(text: str, face: Face, language: str) -> str:
+    """Version 1.1, since 1.0 has no decibels. With no language, the root is left bare."""
+    root = f' version="1.1" xmlns="{_SSML_NAMESPACE}" xml:lang="{language}"' if language else ""
     return (
-        f'<speak><prosody rate="{face.rate_percent}%" pitch="{face.pitch_percent:+d}%" '
+        f'<speak{root}><prosody rate="{face.rate_percent}%" pitch="{face.pitch_percent:+d}%" '
         f'volume="{face.volume_db:+d}dB">{escape(text)}</prosody></speak>'
     )

@@ -4,6 +4,7 @@ Checking them creates and publishes nothing.
 """
 
 import ctypes
+import logging
 import os
 import shutil
 import time
@@ -16,12 +17,14 @@ from edge.common.ports import is_free
 from edge.config.settings import Config, Mqtt
 from edge.daemon.llm import LanguageModel
 from edge.dialog.repertoire import load_repertoire
-from edge.engine.jobs import Reword
 from edge.engine.reading_words import reader_for
 from edge.wire.client import DaemonClient
 from edge.wire.mqtt import ClientFactory, host_of
 from firmware_bridge.source import Outcome
 
+log = logging.getLogger(__name__)
+
+_LLM_LOADING_S = 120.0
 _BYTES_PER_HOUR = 100e6
 _LEAST_HOURS, _AMPLE_HOURS = 1, 10
 _PLAUSIBLE_YEARS = range(2026, 2060)
@@ -63,10 +66,9 @@ def check_words(config: Config) -> Outcome:
 def check_llm(config: Config) -> Outcome:
     if not config.llm.url:
         return "ok", "None is set, so replies come from the bank."
-    result = LanguageModel(config.llm).reword(Reword(0.0, ({"role": "user", "content": "Hello."},)))
-    return (
-        ("warning", result.error) if result.error else ("ok", f"{config.llm.url} answers in time.")
-    )
+    log.info("Greeting the language model, which may first have to load.")
+    problem = LanguageModel(config.llm).problem(_LLM_LOADING_S)
+    return ("warning", problem) if problem else ("ok", f"{config.llm.url} answers in time.")
 
 
 def check_recording(folder: Path | None) -> Outcome:

@@ -77,13 +77,13 @@ def why(answer: Answer, policy: Policy, mood: messages.Mood, fallback: str | Non
 
 
 def response(
-    answer: Answer, face: faces.Face, why: messages.Why, model: messages.BundleInfo
+    answer: Answer, face: faces.Face, why: messages.Why, model: messages.BundleInfo, language: str
 ) -> messages.Response:
     place = answer.place
     return {
         "id": answer.parts[0].id,
         "text": answer.text,
-        "ssml": faces.ssml(answer.text, face),
+        "ssml": faces.ssml(answer.text, face, language),
         "parts": [{"id": part.id, "text": part.text} for part in answer.parts],
         "kind": answer.kind,
         "source": answer.parts[0].source,

@@ -63,6 +63,7 @@ class Dialog:
         )
         self.conversation = Conversation(repertoire, settings, config.policy, fuser)
         self.faces = FaceChooser(self.conversation, fuser)
+        self._language = config.dialog.language
         self._wording = Wording() if config.llm.url else None
         self._waiting: _Waiting | None = None
         self._last_meaning = Meaning()
@@ -206,7 +207,8 @@ class Dialog:
         if self._wording and not conversation.is_alarmed:  # Such words go to no server.
             self._wording.remember(heard, answer)
         face, why = conversation.faces[answer.face], self._why(now_s, answer, fallback)
-        return Message("response", compose_dialog.response(answer, face, why, self.model))
+        body = compose_dialog.response(answer, face, why, self.model, self._language)
+        return Message("response", body)
 
     def _why(self, now_s: float, answer: Answer, fallback: str | None) -> messages.Why:
         mood = compose_dialog.mood(now_s, self._fuser)

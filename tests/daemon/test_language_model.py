@@ -1,14 +1,16 @@
 import contextlib
 import http.server
 import json
+import select
 import subprocess
 import sys
 import threading
 
 import pytest
 
-from edge.config.settings import Llm
+from edge.config.settings import Config, Llm
 from edge.daemon.llm import LanguageModel
+from edge.doctor.computer import check_llm
 from edge.engine.jobs import Reword
 from edge.sessions.reader import Session
 from tests import live
@@ -19,12 +21,19 @@ KEY = "key-that-must-not-be-recorded"
 JOB = Reword(1.0, ({"role": "user", "content": "Hello"},))
 
 
-def completion(text):
-    return json.dumps({"choices": [{"message": {"role": "assistant", "content": text}}]}).encode()
+def completion(text, finish_reason="stop", **more):
+    message = {"role": "assistant", "content": text, **more}
+    return json.dumps({"choices": [{"message": message, "finish_reason": finish_reason}]}).encode()
+
+
+def refusal(message):
+    return 400, json.dumps(
+        {"error": {"message": message, "type": "invalid_request_error"}}
+    ).encode()
 
 
 class Endpoint(http.server.ThreadingHTTPServer):
-    """Answers with `status` and `body`, once `may_answer` is set."""
+    """Answers with `status` and `body`, or as `answer` is told to, once `may_answer` is set."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -33,17 +42,25 @@ class Endpoint(http.server.ThreadingHTTPServer):
         self.may_answer = threading.Event()
         self.may_answer.set()
 
+    def on_ready(self, handler):
+        pass
+
+    def answer(self, request):
+        return self.status, self.body
+
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.asked.append((self.path, self.headers["Authorization"], body))
         self.server.may_answer.wait()
+        self.server.on_ready(self)
         with contextlib.suppress(OSError):
-            self.send_response(self.server.status)
+            status, content = self.server.answer(body)
+            self.send_response(status)
             self.send_header("Location", "/elsewhere")
             self.end_headers()
-            self.wfile.write(self.server.body)
+            self.wfile.write(content)
 
     def log_message(self, *_):
         pass
@@ -94,6 +111,119 @@ def test_a_server_that_is_slow_or_gone_is_an_error_with_its_cause(endpoint):
     assert "cannot be reached (Connection refused)" in LanguageModel(gone).reword(JOB).error
 
 
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        (400, {"error": {"message": "No such model.", "code": "model_not_found"}}),
+        (404, {"error": "No such model."}),
+        (400, {"object": "error", "message": "No such model."}),
+        (422, {"detail": [{"msg": "No such model.", "input": "Hello"}]}),
+        (400, [{"error": {"message": "No such\nmodel.\x1b"}}]),
+        (200, {"error": {"message": "No such model."}}),
+        (200, json.loads(completion(None, refusal="No such model."))),
+        (503, "No such model.\n"),
+    ],
+)
+def test_a_servers_explanation_is_passed_on_however_it_is_wrapped(endpoint, caplog, status, body):
+    endpoint.status = status
+    endpoint.body = (body if isinstance(body, str) else json.dumps(body)).encode()
+    result = LanguageModel(Llm(url=endpoint.url, deadline_s=30)).reword(JOB)
+    assert result.error.endswith('It said: "No such model."')
+    assert "No such model" not in caplog.text  # It could have quoted the person.
+
+
+@pytest.mark.parametrize("shown", [KEY, f"'{KEY}'.", f"{KEY[:5]}****{KEY[-4:]}.", f"...{KEY[-4:]}"])
+def test_an_explanation_shows_no_part_of_the_key(endpoint, shown):
+    endpoint.status, endpoint.body = refusal(f"Wrong key: {shown} Get another.")
+    result = LanguageModel(Llm(url=endpoint.url, api_key=KEY, deadline_s=30)).reword(JOB)
+    assert result.error.endswith('"Wrong key: [key] Get another."')
+
+
+def openai(efforts, at_the_limit=None):
+    """A reasoning model, which thinks for 500 tokens unless its effort is none."""
+
+    def answer(request):
+        if "max_tokens" in request:
+            return refusal("'max_tokens' is not supported. Use 'max_completion_tokens' instead.")
+        if (effort := request.get("reasoning_effort")) not in (None, *efforts):
+            return refusal(f"Unsupported value: 'reasoning_effort' does not support '{effort}'.")
+        if effort != "none" and request["max_completion_tokens"] < 500:
+            return at_the_limit or (200, completion("", "length"))
+        return 200, completion("I see.")
+
+    return answer
+
+
+def ollama(request):
+    if request.get("reasoning_effort") == "none" and request["max_tokens"]:
+        return 200, completion("I see.")
+    return 200, completion("", "length", reasoning="The user greets me, so")
+
+
+def thinks_aloud(request):
+    text = "<think>" + "Hmm. " * 900 + "</think>I see."
+    return 200, completion(text[: 4 * request["max_tokens"]])
+
+
+@pytest.mark.parametrize(
+    ("server", "effort"),
+    [
+        (openai(["none", "low"]), "none"),
+        (openai(["minimal", "low"]), "minimal"),
+        (openai(["low"], refusal("The max_tokens or model output limit was reached.")), "low"),
+        (openai([]), None),
+        (ollama, "none"),
+        (thinks_aloud, "none"),
+    ],
+)
+def test_a_thinking_model_is_asked_in_the_way_that_gets_its_text(endpoint, server, effort):
+    endpoint.answer = server
+    model = LanguageModel(Llm(url=endpoint.url, deadline_s=30))
+    assert model.reword(JOB).text == "I see."
+    endpoint.asked.clear()
+    assert model.reword(JOB).text == "I see."
+    assert [body.get("reasoning_effort") for _, _, body in endpoint.asked] == [effort]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "said"),
+    [
+        (completion("Hello there."), "ok", "answers in time"),
+        (completion([{"type": "thinking"}, {"type": "text", "text": "Hi."}]), "ok", "in time"),
+        (completion("", "length", reasoning_content="Hmm"), "warning", "tokens on thinking"),
+        (completion("<think>Hmm. So"), "warning", "tokens on thinking"),
+        (completion(" "), "warning", "no text"),
+        (completion("and so and so", "length"), "warning", "no whole sentence"),
+    ],
+    ids=["plain", "parts", "thought", "thought aloud", "blank", "cut"],
+)
+def test_doctor_passes_only_a_model_that_says_something(endpoint, body, status, said):
+    endpoint.body = body
+    found, message = check_llm(Config(llm={"url": endpoint.url, "deadline_s": 30}))
+    assert (found, said in message) == (status, True)
+
+
+def test_a_model_that_misses_the_deadline_is_left_to_load_by_one_greeting(endpoint):
+    endpoint.may_answer.clear()
+    loaded = threading.Event()
+
+    def load(handler):
+        """As Ollama does, it loads the model only for a client that has stayed."""
+        if not select.select([handler.connection], [], [], 0)[0]:
+            loaded.set()
+
+    endpoint.on_ready = load
+    model = LanguageModel(Llm(url=endpoint.url, deadline_s=0.3))
+    for _ in range(2):
+        assert "did not answer" in model.reword(JOB).error
+    live.wait_until(lambda: any("greet me" in json.dumps(body) for _, _, body in endpoint.asked))
+    endpoint.may_answer.set()
+
+    assert loaded.wait(30)
+    model.keep_warm()  # It is warm, so this asks nothing.
+    assert json.dumps(endpoint.asked).count("greet me") == 1
+
+
 def test_the_words_go_through_no_proxy(endpoint, monkeypatch):
     for name in ("http_proxy", "all_proxy"):
         monkeypatch.setenv(name, f"http://127.0.0.1:{live.free_port()}")
@@ -115,6 +245,8 @@ def test_the_models_words_are_said_recorded_and_replayed_without_it(lab, endpoin
     daemon = lab.daemon(llm__url=endpoint.url, llm__api_key=KEY, llm__deadline_s=30)
     client = lab.listener()
     client.wait_online()
+    live.wait_until(lambda: endpoint.asked)  # It is greeted before any turn, so that it loads.
+    assert "greet me" in json.dumps(endpoint.asked.pop())
 
     def answer(text):
         assert client.ask("turn_end", text=text)["ok"]

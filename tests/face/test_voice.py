@@ -20,7 +20,7 @@ SPEAK = """(response) => {
 
 
 def speak(page, face_id="neutral"):
-    page.evaluate(SPEAK, {"text": TEXT, "ssml": ssml(TEXT, FACES[face_id])})
+    page.evaluate(SPEAK, {"text": TEXT, "ssml": ssml(TEXT, FACES[face_id], "en-US")})
 
 
 def events_after(page, milliseconds):
