@@ -50,7 +50,8 @@ def sdptool_in(folder, address, channel):
     record = (
         f"Searching for SP on {address} ...\n"
         'Service Class ID List:\n  "Serial Port" (0x1101)\n'
-    """A stand-in that knows one device. `channel` is None if that is off."""
+        'Protocol Descriptor List:\n  "L2CAP" (0x0100)\n  "RFCOMM" (0x0003)\n'
+        f"    Channel: {channel}"
     )
     folder.mkdir(exist_ok=True)
     (folder / "sdptool").write_text(
