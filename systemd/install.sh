@@ -140,7 +140,8 @@ build() {
     /usr/bin/python3 -m venv --clear "$venv"
     # From a copy: pip would leave root's files in the checkout.
     mkdir "$venv/source"
-    (cd "$here/.." && cp -r pyproject.toml README.md LICENSE edge firmware_bridge models "$venv/source")
+    cp -r "$here"/../{pyproject.toml,README.md,LICENSE,affectd,edge,firmware_bridge,models} \
+        "$venv/source"
     chmod -R a+rX "$venv/source"
     local extra=
     if $with_voice; then extra='[voice]'; fi

@@ -3,6 +3,7 @@ import re
 import stat
 import string
 import sys
+import tomllib
 
 import pytest
 
@@ -94,6 +95,13 @@ def test_a_shimmer_is_bound_to_the_channel_that_it_serves(tmp_path, served, give
     start = string.Template(re.search("ExecStart=(.*)", unit)[1])
     command = start.substitute(dict(line.split("=") for line in settings.read_text().split()))
     assert command == f"/usr/bin/rfcomm bind 0 {address} {bound}"
+
+
+def test_the_installer_builds_from_every_folder_that_the_package_has():
+    build = tomllib.loads((SYSTEMD.parent / "pyproject.toml").read_text())["tool"]["setuptools"]
+    tops = {name.partition(".")[0] for name in build["packages"]}
+    copied = re.search(r'cp -r "\$here"/\.\./\{(.*)\}', (SYSTEMD / "install.sh").read_text())[1]
+    assert {build["package-dir"].get(top, top) for top in tops} <= set(copied.split(","))
 
 
 def test_a_password_is_private_random_and_made_once(tmp_path):
