@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from firmware_bridge.errors import BridgeError
+from firmware_bridge.stamps import StampedTimeline
 from firmware_bridge.stream import Device, DeviceEvent, DeviceState, Link, Stream
 from firmware_bridge.timeline import Rows, Timeline
 
@@ -33,7 +34,9 @@ class Connection:
     battery_v: float | None = None
     low_battery_v: float = 0.0
     lack: str | None = None
-    """For the operator: which signal it does not give, and what to do about that."""
+    """For the operator: what it lacks, such as a signal, and what to do about that."""
+    timeline: StampedTimeline | None = None
+    """If its rows come with their own times."""
 
     @property
     def problem(self) -> str | None:
@@ -110,19 +113,23 @@ class DeviceReader:
     def _serve(self) -> None:
         try:
             connection = self._driver.connect(self._stopping)
-            if self._timeline is None or self._timeline.streams != connection.streams:
-                self._timeline = Timeline(connection.streams, connection.wrap_s)
-            self._timeline.restart(connection.wrap_s)
+            timeline = connection.timeline or self._counting_timeline(connection)
             try:
-                self._stream(connection, self._timeline)
+                self._stream(connection, timeline)
             finally:
-                self._send(self._timeline.flush(time.monotonic()))
+                self._send(timeline.flush(time.monotonic()))
         finally:
             self._driver.close()
 
-    def _stream(self, connection: Connection, timeline: Timeline) -> None:
+    def _counting_timeline(self, connection: Connection) -> Timeline:
+        if self._timeline is None or self._timeline.streams != connection.streams:
+            self._timeline = Timeline(connection.streams, connection.wrap_s)
+        self._timeline.restart(connection.wrap_s)
+        return self._timeline
+
+    def _stream(self, connection: Connection, timeline: Timeline | StampedTimeline) -> None:
         """Returns when told to stop, or after a long silence."""
-        heard_s = time.monotonic()
+        heard_s, lag_s = time.monotonic(), max(stream.lag_s for stream in connection.streams)
         while True:
             is_last = self._stopping.wait(self._pause_s(timeline))
             rows = self._driver.read()
@@ -133,13 +140,13 @@ class DeviceReader:
                 heard_s = now_s
                 change = self._change("streaming", connection.problem, connection)
                 self._send([*change, *timeline.feed(rows, now_s)])
-            elif now_s - heard_s > SILENT_S:
+            elif now_s - heard_s > SILENT_S + lag_s:
                 change = self._change("silent", self._driver.silence_problem, connection)
                 self._send([*timeline.flush(now_s), *change])
-            if is_last or now_s - heard_s > RESTART_S:
+            if is_last or now_s - heard_s > RESTART_S + lag_s:
                 return
 
-    def _pause_s(self, timeline: Timeline) -> float:
+    def _pause_s(self, timeline: Timeline | StampedTimeline) -> float:
         """A late sample is looked for ever less often, so that a dead link is not spun on."""
         if self._state is None or self._state.link != "streaming":
             return BATCH_S

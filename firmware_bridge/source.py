@@ -2,12 +2,13 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from firmware_bridge.stream import Equipment, Track
+from firmware_bridge.stream import Device, Equipment, Signal, Track
 
 if TYPE_CHECKING:
     from firmware_bridge.checks import Host
@@ -43,7 +44,19 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Source(Section):
+@dataclass(frozen=True, slots=True)
+class Found:
+    """A device that `affectd init` has come upon."""
+
+    what: str
+    signals: tuple[Signal, ...] = ()
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """Those of its section that would read it."""
+    doubt: str | None = None
+    """Why it is not to be used as things stand, and what to do."""
+
+
+class SourceSection(Section):
     """Its fields are its keys, and their defaults leave the device out.
 
     Every command loads every source, so a method imports what it needs when it is called.
@@ -51,6 +64,22 @@ class Source(Section):
 
     path_keys: ClassVar[tuple[str, ...]] = ("port",)
     """Those that are relative to the config file."""
+
+    @abstractmethod
+    def devices(self, name: str) -> "dict[Device, Source]":
+        """`name` is the section's."""
+
+    @classmethod
+    def find(cls, host: "Host", wait_s: float) -> list[Found]:
+        """It may listen for `wait_s`, and must leave every other kind of device alone."""
+        return []
+
+
+class Source(SourceSection):
+    """One device, which is usually a whole section."""
+
+    def devices(self, name: str) -> "dict[Device, Source]":
+        return {name: self}
 
     @property
     @abstractmethod

@@ -33,6 +33,12 @@ class Rows:
     values: Floats
     battery_v: float | None = None
     """A reading that came among the samples."""
+    stamps_s: Floats | None = None
+    """When each was sampled, on the host's clock, if the device can tell."""
+
+    @staticmethod
+    def stamped(values: Floats, stamps_s: Floats) -> "Rows":
+        return Rows(np.ones(len(values), np.int64), values, stamps_s=stamps_s)
 
     def __len__(self) -> int:
         return len(self.steps)

@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
-from tests import forked
+from tests import forked, loopback
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -22,6 +22,7 @@ os.environ["CACHE_DIRECTORY"] = str(ROOT / "build" / "cache")
 os.environ["STATE_DIRECTORY"] = str(ROOT / "build" / "state")
 for name in [name for name in os.environ if name.startswith("AFFECTD_")]:
     del os.environ[name]
+loopback.confine()
 
 
 def require(present, what):

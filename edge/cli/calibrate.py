@@ -133,8 +133,9 @@ def _faults(health: dict[str, Any]) -> str:
 def _take_baseline(daemon: DaemonClient) -> None:
     devices = daemon.wait("health")["devices"]
     if all(device["state"] == "not_configured" for device in devices.values()):
-        sections = " or ".join(f"[{name}]" for name in devices)
-        raise AffectdError(f"The daemon has no device. Set one under {sections}, and restart it.")
+        raise AffectdError(
+            "The daemon has no device. Set one, as affectd init does, and restart it."
+        )
     print("Baseline: sit still and breathe normally, with your eyes open.", flush=True)
     daemon.call("baseline")
     shown = None

@@ -17,6 +17,7 @@ from firmware_bridge.errors import BridgeError
 
 COMMANDS = {
     "demo": "watch a simulated participant talk with the agent; needs no hardware",
+    "init": "find the attached devices, and write a config for them",
     "start": "run the daemon, the console and the voice together",
     "run": "read the devices and publish estimates, faces and responses",
     "doctor": "check the set-up, and show signal quality while the sensors are fitted",

@@ -229,7 +229,11 @@ def _host_name() -> str:
 
 
 if TYPE_CHECKING:
-    _SourceSections = Section
+    from firmware_bridge.sources.lsl import Lsl
+
+    class _SourceSections(Section):
+        lsl: Lsl = Lsl()
+
 else:
     _SourceSections = create_model(
         "Sources", __base__=Section, **{name: (kind, kind()) for name, kind in SOURCES.items()}
@@ -281,8 +285,8 @@ class Config(_SourceSections):
 
     @property
     def sources(self) -> dict[Device, Source]:
-        """The section of each source, whether or not its device is configured."""
-        return {name: getattr(self, name) for name in SOURCES}
+        """The settings of each device. Some are there even if they are not configured."""
+        return dict(its for name in SOURCES for its in getattr(self, name).devices(name).items())
 
     @property
     def devices(self) -> dict[Device, Equipment]:
@@ -303,8 +307,8 @@ class Config(_SourceSections):
     def device_keys(self) -> str:
         """What to set so as to have a device, for a message."""
         keys = (
-            f"{name}.port" if hasattr(its, "port") else f"[{name}]"
-            for name, its in self.sources.items()
+            f"{name}.port" if "port" in kind.model_fields else f"[{name}]"
+            for name, kind in SOURCES.items()
         )
         return " or ".join(keys)
 

@@ -13,6 +13,7 @@ from edge.daemon.checkpoint import RESUMES_WITHIN_S, Checkpoint, Saved
 from edge.daemon.forgetting import orders_to_forget
 from edge.daemon.host import unix_less
 from edge.daemon.link import Link
+from edge.daemon.outlets import Outlets
 from edge.daemon.recorder import Recorder
 from edge.engine.core import Engine, Output
 from edge.engine.dialog import OVERTAKEN
@@ -43,6 +44,7 @@ class Dispatcher:
     ) -> None:
         self._engine, self._link, self._recorder = engine, link, recorder
         self._checkpoint, self._clock, self._start_job = checkpoint, clock, start_job
+        self._outlets = Outlets(engine.config) if engine.config.lsl.outlets else None
         self.is_stopping = False
         """From then on, a device that goes is no news."""
 
@@ -133,6 +135,8 @@ class Dispatcher:
         if isinstance(event, Request | JobDone | Tick):  # Before anyone is told that it was done.
             self._save()
         self._pass_on(outputs, compute_ms)
+        if self._outlets:
+            self._outlets.follow(event, outputs, self._clock())
         if has_alert:
             self._publish_alerts()
 

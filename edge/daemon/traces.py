@@ -92,7 +92,7 @@ def _on_the_wire(block: Block, copy: _Copy) -> Trace:
     start_s = block.start_s - copy.now_s
     return Trace(
         signal=modality.name,
-        unit=modality.unit,
+        unit=block.stream.unit or modality.unit,
         note=modality.tracing.note,
         channels=list(block.stream.channels[: made.points.shape[1]]),
         has_sites=modality.has_sites,

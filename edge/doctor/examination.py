@@ -17,6 +17,7 @@ from edge.dsp.jit import cache_dir
 from edge.wire.client import DaemonClient
 from firmware_bridge.checks import Host
 from firmware_bridge.source import Outcome
+from firmware_bridge.sources.lsl.library import pylsl
 
 DRY_LIMIT_KOHM = 750.0
 """Where OpenBCI's GUI stops showing green. It suits dry electrodes."""
@@ -26,7 +27,17 @@ log = logging.getLogger(__name__)
 
 def check_sources(config: Config, host: Host) -> list[Finding]:
     checks = (check for source in config.sources.values() for check in source.checks(host).items())
-    return [attempt(*check) for check in checks]
+    findings = [attempt(*check) for check in checks]
+    if config.lsl.outlets:
+        findings.append(attempt("lsl outlets", lambda: _check_outlets(config)))
+    return findings
+
+
+def _check_outlets(config: Config) -> Outcome:
+    pylsl()
+    if config.lsl.words:
+        return "warning", "Anyone on this network can read what is said. See lsl.words."
+    return "ok", "Anyone on this network can read the signals and estimates, but not the words."
 
 
 class Examination:
@@ -150,9 +161,9 @@ class Examination:
     def _unless_explained(self, finding: Finding) -> Finding:
         """A missing or forbidden port is one fault, not two."""
         device = finding.check.split()[0]
-        causes = (f"{device} port", f"{device} permission")
+        causes = [f"{device} {part}" for part in ("port", "permission", "stream", "bluetooth")]
         if finding.status == "fault" and any(
             port.status == "fault" and port.check in causes for port in self._ports
         ):
-            return Finding(finding.check, "not checked", "Its port cannot be opened.")
+            return Finding(finding.check, "not checked", "It cannot be opened, as said above.")
         return finding

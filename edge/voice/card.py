@@ -202,6 +202,14 @@ class Probe:
     level_db: float | None
 
 
+def microphones() -> list[str]:
+    """Their names, the default's first. None is opened."""
+    library = _portaudio()
+    devices = [its for its in library.query_devices() if its["max_input_channels"]]
+    devices.sort(key=lambda its: its["index"] != library.default.device["input"])
+    return [its["name"] for its in devices]
+
+
 def probe(name: str | None, seconds: float) -> Probe:
     """Listens for a moment, and keeps nothing but the level."""
     meter = Meter(muted_after_s=seconds / 2)

@@ -31,7 +31,9 @@ class Rig:
         """`sources` are by default as in an empty config. `faults` are timed from entering."""
         playback = Playback(tracks, loop=loop)
         self.notes = playback.notes
-        sources = sources or [kind() for kind in SOURCES.values()]
+        sources = sources or [
+            its for name, kind in SOURCES.items() for its in kind().devices(name).values()
+        ]
         devices = filter(None, (source.emulator(playback, seed) for source in sources))
         self._servers = {device.name: DeviceServer(device, link_dir) for device in devices}
         self._planned = [(self._device_for(fault), fault) for fault in faults]

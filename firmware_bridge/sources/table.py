@@ -3,14 +3,17 @@
 from importlib.metadata import EntryPoint, entry_points
 
 from firmware_bridge.errors import BridgeError
-from firmware_bridge.source import Source
+from firmware_bridge.source import SourceSection
 from firmware_bridge.sources.cyton import Eeg
+from firmware_bridge.sources.lsl import Lsl
 from firmware_bridge.sources.shimmer import Shimmer
-from firmware_bridge.stream import Device
+from firmware_bridge.sources.strap import Strap
 
-SOURCES: dict[Device, type[Source]] = {
+SOURCES: dict[str, type[SourceSection]] = {
     "eeg": Eeg,
     "shimmer": Shimmer,
+    "lsl": Lsl,
+    "strap": Strap,
 }
 
 
@@ -19,7 +22,7 @@ def _add(entry: EntryPoint) -> None:
         if entry.name in SOURCES:
             raise ValueError("another source has its name")
         source = entry.load()
-        if not isinstance(source(), Source):
+        if not isinstance(source(), SourceSection):
             raise TypeError("it is not a Source")
     except Exception as error:
         raise BridgeError(

@@ -34,9 +34,9 @@ _EDGE_S = 0.1  # The filter bends the wave at the window's ends.
 _MOST_FROM_MEDIAN = 0.25
 _ON_TIME_SPREADS, _ON_TIME_SHARE = 2.5, 0.05
 _PERIOD_RANGE_MS = (280.0, 2000.0)
-_LEAST_COVER = 0.5
+LEAST_COVER = 0.5
 # With this much of a window clean there is a pulse, and something is disturbing it.
-_MOTION_COVER = 0.25
+MOTION_COVER = 0.25
 
 
 @kernel
@@ -54,7 +54,7 @@ def _likeness(y: Floats, beats: Floats, period: float) -> Floats:
     return np.array([dot(shapes[:, b], median) / size for b in range(beats.size)])
 
 
-def _clean_intervals(intervals_ms: Floats, likeness: Floats, enough_ms: float) -> Mask:
+def clean_intervals(intervals_ms: Floats, likeness: Floats, enough_ms: float) -> Mask:
     """Those between two well-shaped beats set the rhythm.
 
     Poorer beats are timed less exactly. They are taken only if the good ones cover too little, and
@@ -87,8 +87,8 @@ def _intervals(
     likeness = np.minimum(of_beats[:-1], of_beats[1:]) * (
         is_whole & (starts > 0) & (stops < y.size)
     )
-    enough_ms = _LEAST_COVER * 1000 * y.size / rate_hz
-    return intervals_ms, is_whole, _clean_intervals(intervals_ms, likeness, enough_ms)
+    enough_ms = LEAST_COVER * 1000 * y.size / rate_hz
+    return intervals_ms, is_whole, clean_intervals(intervals_ms, likeness, enough_ms)
 
 
 @kernel
@@ -132,7 +132,7 @@ def read(
     beats = DETECTORS[detector](y, stream.rate_hz)
     intervals_ms, is_whole, is_clean = _intervals(y, unknown, beats, stream.rate_hz)
     cover = float(intervals_ms[is_clean].sum()) / (1000 * y.size / stream.rate_hz)
-    if cover >= _LEAST_COVER:
+    if cover >= LEAST_COVER:
         features = _features(y, beats, intervals_ms, is_clean)
         if is_interference(x.reshape(-1), beats, is_clean, stream.rate_hz):
             return Reading("noisy", quality=0.0)  # With no features, it has no vote in any profile.
@@ -141,6 +141,6 @@ def read(
                 features[: len(hrv.FEATURES)] = _refined_hrv(y, beats, is_clean, stream.rate_hz)
             counted = np.union1d(beats[:-1][is_clean], beats[1:][is_clean])
             return Reading(None, features, quality=cover, beats=counted)
-    fault: Fault = "motion" if cover >= _MOTION_COVER else "noisy"
+    fault: Fault = "motion" if cover >= MOTION_COVER else "noisy"
     features = _features(y, beats, intervals_ms, is_whole)
     return Reading(fault, None if math.isnan(features[0]) else features, quality=cover)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from firmware_bridge.sites import OPENBCI_ORDER, site_list
-from firmware_bridge.source import Checks, Choice, Outcome, Source, Text, from_text
+from firmware_bridge.source import Checks, Choice, Found, Outcome, Source, Text, from_text
 from firmware_bridge.sources.cyton import protocol
 from firmware_bridge.stream import Equipment, Track
 
@@ -90,6 +90,12 @@ class Eeg(Source):
             said = "No port is set, so BrainFlow looks for the board itself."
             return {"eeg port": lambda: ("not checked", said)}
         return dongle_checks(self.port, host)
+
+    @classmethod
+    def find(cls, host: "Host", wait_s: float) -> list[Found]:
+        from firmware_bridge.sources.cyton.finding import find_cytons
+
+        return find_cytons(host)
 
     def check_firmware(self, version: str) -> Outcome:
         if version.split(".")[0] in ("1", "2"):

@@ -16,13 +16,17 @@ def dongle_checks(pattern: str | None, host: Host) -> Checks:
     return checks
 
 
-def _suggestion(host: Host) -> str:
-    """Under the name that survives replugging, where there is one."""
+def dongles(host: Host) -> list[Path]:
+    """The ports that may be one, under the name that survives replugging, where there is one."""
     lasting = {link.resolve(): link for link in host.dev.glob("serial/by-id/*")}
     listed = (Path(p.device) for p in host.list_ports() if (p.vid, p.pid) == _DONGLE_USB_ID)
     named = {link for link in lasting.values() if "FT231X" in link.name}
-    if dongles := sorted(named | {lasting.get(port, port) for port in listed}):
-        return offer(dongles, "eeg", "the OpenBCI dongle (unplug it to be sure)")
+    return sorted(named | {lasting.get(port, port) for port in listed})
+
+
+def _suggestion(host: Host) -> str:
+    if ports := dongles(host):
+        return offer(ports, "eeg", "the OpenBCI dongle (unplug it to be sure)")
     return "No OpenBCI dongle is plugged in."
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from firmware_bridge.source import Checks, Outcome, Source, Text
+from firmware_bridge.source import Checks, Found, Outcome, Source, Text
 from firmware_bridge.sources.shimmer.units import LOW_BATTERY_V
 from firmware_bridge.stream import Equipment, Track
 
@@ -46,6 +46,12 @@ class Shimmer(Source):
         from firmware_bridge.sources.shimmer.checks import bluetooth_checks
 
         return bluetooth_checks(self.port, host)
+
+    @classmethod
+    def find(cls, host: "Host", wait_s: float) -> list[Found]:
+        from firmware_bridge.sources.shimmer.finding import find_shimmers
+
+        return find_shimmers(host)
 
     def check_battery(self, board: str | None, battery_v: float | None) -> Outcome:
         if battery_v is None:
