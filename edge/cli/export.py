@@ -1,33 +1,71 @@
-"""Write a session as annotated BDF+, and as CSV tables of signals, windows, turns and ratings.
+"""Write a session as annotated BDF+ and CSV tables, or a study's sessions as BIDS.
 
-All times are seconds from the session's first sample.
+BIDS leaves out what was said, and all dates.
 """
 
 import argparse
 import logging
+import re
 from pathlib import Path
 
+from edge.bids.dataset import check_folder, export_bids
 from edge.common.errors import InputError
 from edge.export.folder import export_session
 from edge.readers.source import is_session
+from edge.report.people import read_cohort, session_files
 from edge.sessions.reader import Session
 
 log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("session", type=Path, metavar="SESSION", help="a file from recording.dir")
+    parser.add_argument(
+        "sessions",
+        type=Path,
+        nargs="+",
+        metavar="SESSION",
+        help="a file from recording.dir; for BIDS, any number of them or of their folders",
+    )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="made if need be")
     parser.add_argument("--force", action="store_true", help="replace an earlier export in DIR")
+    parser.add_argument("--format", choices=("tables", "bids"), default="tables", help="(tables)")
+    parser.add_argument("--task", metavar="NAME", help="for BIDS: the task's label (affect)")
+    parser.add_argument(
+        "--with-words", action="store_true", help="for BIDS: put what was said into the events"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
-    if not is_session(args.session):
+    if args.format == "bids":
+        return _export_study(args)
+    path, *others = args.sessions
+    if others or args.task or args.with_words:
+        raise InputError("Several sessions, --task and --with-words need --format bids.")
+    if not is_session(path):
         raise InputError(
-            f"{args.session} is not a session. Name one of the .sqlite files in recording.dir."
+            f"{path} is not a session. Name one of the .sqlite files in recording.dir."
         )
-    session = Session(args.session)
+    session = Session(path)
     if not session.was_closed:
         log.info("%s was not closed: it is still being written, or was cut off.", session.path)
-    for path in export_session(session, args.out, replace=args.force):
-        print(path)
+    for written in export_session(session, args.out, replace=args.force):
+        print(written)
+    return None
+
+
+def _export_study(args: argparse.Namespace) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9]{1,64}", task := args.task or "affect"):
+        raise InputError("BIDS allows only letters and digits in --task. Give up to 64 of them.")
+    files = session_files(args.sessions)
+    check_folder(args.out, replace=args.force)
+    cohort = read_cohort(files)
+    cohort.log_what_is_left_out()
+    problems = list(cohort.unreadable.values())
+    if not cohort.people:
+        nothing = "No session holds a sample or a request. Name others."
+        raise InputError("\n".join(problems) or nothing)
+    options = {"with_words": args.with_words, "replace": args.force}
+    problems += export_bids(cohort.people, args.out, task, **options)
+    print(args.out)
+    if problems:
+        raise InputError("\n".join(["The export leaves out what could not be read:", *problems]))

@@ -5,7 +5,6 @@ If a file cannot be read, the report is written without it and the exit status i
 """
 
 import argparse
-import logging
 from pathlib import Path
 
 from edge.common.errors import InputError
@@ -13,8 +12,6 @@ from edge.export.folder import check_targets
 from edge.report.findings import analyse
 from edge.report.folder import FILES, write_report
 from edge.report.people import read_cohort, session_files
-
-log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,12 +28,7 @@ def run(args: argparse.Namespace) -> None:
     files = session_files(args.sessions)
     check_targets(args.out, FILES, files, replace=args.force)
     cohort = read_cohort(files)
-    for path in cohort.empty:
-        log.info("%s is left out: it is empty.", path)
-    for path in cohort.between:
-        log.info("%s is left out: it has no pseudonym, turn, topic or answer.", path)
-    for path in cohort.copies:
-        log.info("%s is left out: it is a copy of another.", path)
+    cohort.log_what_is_left_out()
     problems = list(cohort.unreadable.values())
     if not cohort.people:
         nothing = "No session holds a sample or a request. Name others."

@@ -3,14 +3,18 @@
 import argparse
 import logging
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 
 from edge.affect.folder import check_destination, write_folder
 from edge.affect.manifest import CARD_NAME
+from edge.affect.recipe import Recipe
 from edge.cli.training_options import add_training, bundle_named, plan_from
 from edge.common.errors import InputError
 from edge.common.text_file import read_text
 from edge.config.loading import load_config
+from edge.config.settings import Config
 from edge.learn.card import SIMULATED, write_card
 from edge.learn.evaluation import as_it_is, evaluate_plan, examples_for
 from edge.learn.fitting import fit_all
@@ -19,7 +23,7 @@ from edge.learn.page import page_of
 from edge.learn.results import check_results, write_results
 from edge.learn.tables import print_scores
 from edge.learn.write import bundle_files
-from edge.trials.read import read_trials
+from edge.trials.read import Trial, read_trials
 
 log = logging.getLogger(__name__)
 
@@ -50,14 +54,7 @@ def run(args: argparse.Namespace) -> None:
     log.info("Fitting forests.")
     trained = fit_all(examples, plan, n_jobs=-1)
     if not trained.forests:
-        after = (
-            f" and after a baseline of {config.baseline.seconds:g} s" * plan.recipe.uses_baseline
-        )
-        raise InputError(
-            "There is nothing to learn from: no axis has both a high and a low trial with a usable "
-            f"window of {config.window.length_s:g} s inside it{after}. Check the labels and times, "
-            "and see which windows are usable with affectd features."
-        )
+        raise InputError(_nothing_to_learn(trials, config, plan.recipe))
     found = evaluate_plan(examples, config, plan, trials, as_it_is(trials, config, other))
 
     name = re.sub(r"[^A-Za-z0-9_.-]", "-", out.name).lstrip("_.-")[:64] or "bundle"
@@ -68,3 +65,23 @@ def run(args: argparse.Namespace) -> None:
     page = page_of(found.parts, SIMULATED if args.synthetic else None)
     write_results(results, found, page, methods(manifest, config, found.parts, plan.shape))
     log.info("Wrote the bundle %s, and its results in %s.", args.out, results)
+
+
+def _nothing_to_learn(trials: Sequence[Trial], config: Config, recipe: Recipe) -> str:
+    window_s = config.window.length_s
+    lengths_s = [trial.end_s - trial.start_s for trial in trials if not trial.is_baseline]
+    short_s = [length_s for length_s in lengths_s if length_s < window_s]
+    if len(short_s) > len(lengths_s) / 2:
+        return (
+            f"{len(short_s)} of {len(lengths_s)} trials last about {median(short_s):.0f} s, and a "
+            f"model reads windows of {window_s:g} s. For short stimuli, run affectd export: its "
+            "events.csv has each mark's skin response and change of heart rate beside its rating. "
+            f"To train, rate blocks of like stimuli that last {window_s + config.window.hop_s:g} s "
+            "or more. See docs/stimuli.md."
+        )
+    after = f" and after a baseline of {config.baseline.seconds:g} s" * recipe.uses_baseline
+    return (
+        "There is nothing to learn from: no axis has both a high and a low trial with a usable "
+        f"window of {window_s:g} s inside it{after}. Check the labels and times, "
+        "and see which windows are usable with affectd features."
+    )

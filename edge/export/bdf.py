@@ -1,6 +1,7 @@
 """A session as one BDF+ file: every signal from the first sample on, with what happened when."""
 
 import itertools
+import json
 import logging
 import math
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,8 @@ from edge.export.bdf_file import MAX_PHYSICAL, Annotation, Channels, write_bdf
 from edge.export.turns import Turn
 from edge.modalities.table import MODALITIES
 from edge.readers.formats.edf_records import GAP_LABEL
-from edge.readers.survey import Survey, marker_of, on_grid
+from edge.readers.survey import Clock, Survey, marker_of, on_grid
+from edge.wire import requests
 from firmware_bridge.stream import BEATS, Floats, Signal
 
 log = logging.getLogger(__name__)
@@ -22,8 +24,10 @@ _LONGEST_RECORD_S = 20
 
 
 def export_bdf(file: IO[bytes], found: Survey, turns: Sequence[Turn]) -> None:
-    record_s = _record_s([stream.rate_hz for stream in found.streams.values()])
-    signals = [_Signal(found, signal, record_s) for signal in MODALITIES if signal in found.streams]
+    record_s = record_length_s([stream.rate_hz for stream in found.streams.values()])
+    signals = [
+        GriddedSignal(found, signal, record_s) for signal in MODALITIES if signal in found.streams
+    ]
     for signal in found.streams.keys() - MODALITIES.keys():
         log.warning("Only signals.csv has %r: install the package of its modality.", signal)
     events = list(_events(found, turns))
@@ -42,7 +46,7 @@ def export_bdf(file: IO[bytes], found: Survey, turns: Sequence[Turn]) -> None:
     )
 
 
-def _record_s(rates_hz: Sequence[float]) -> int:
+def record_length_s(rates_hz: Sequence[float]) -> int:
     """The shortest that holds a whole count of each signal's samples, or the nearest to one."""
 
     def misfit(length_s: int) -> float:
@@ -53,8 +57,15 @@ def _record_s(rates_hz: Sequence[float]) -> int:
 
 def _events(found: Survey, turns: Sequence[Turn]) -> Iterator[Annotation]:
     # MNE drops an annotation that precedes the samples, as a session's condition does.
-    for marker in map(marker_of, found.requests):
-        yield Annotation(max(0.0, marker.time_s), 0.0, marker.label)
+    for request in found.requests:
+        onset_s, duration_s, body = max(0.0, request.onset_s), 0.0, request.body
+        if isinstance(body, requests.Mark) and body.duration_s:
+            end_s = min(request.onset_s + body.duration_s, found.closed_s - found.origin_s)
+            duration_s = max(0.0, end_s - onset_s)
+        yield Annotation(onset_s, duration_s, marker_of(request).label)
+        if isinstance(body, requests.Mark | requests.Rating) and body.fields:
+            # Apart, so that trials of one kind keep one description.
+            yield Annotation(onset_s, 0.0, f"fields/{json.dumps(body.fields, ensure_ascii=False)}")
     for span_s in found.breaks:
         start_s, end_s = (max(0.0, time_s) for time_s in span_s)
         if end_s > start_s:
@@ -64,11 +75,11 @@ def _events(found: Survey, turns: Sequence[Turn]) -> Iterator[Annotation]:
             yield Annotation(max(0.0, turn.end_s), 0.0, f"response/{turn.response.get('id')}")
 
 
-class _Signal:
+class GriddedSignal:
     """Reads the samples once for their range and gaps, which the header needs, then again."""
 
-    def __init__(self, found: Survey, signal: Signal, record_s: int) -> None:
-        self._found, self._stream = found, found.streams[signal]
+    def __init__(self, found: Survey, signal: Signal, record_s: int, clock: Clock = float) -> None:
+        self._found, self._stream, self._clock = found, found.streams[signal], clock
         name = BEATS if self._stream.has_beats else signal
         self._labels = self._stream.channels if MODALITIES[signal].has_sites else (name.upper(),)
         self._n_per_record = round(self._stream.rate_hz * record_s)
@@ -104,7 +115,7 @@ class _Signal:
                 yield Annotation(start_s, stop_s - start_s, GAP_LABEL + self._stream.signal)
 
     def _chunks(self) -> Iterator[tuple[Floats, NDArray[np.bool_]]]:
-        for chunk in on_grid(self._found, self._stream.signal, self._rate_hz, start_s=0.0):
+        for chunk in on_grid(self._found, self._stream.signal, self._rate_hz, 0.0, self._clock):
             values = chunk[:, : len(self._labels)]
             yield values, np.asarray(~np.isfinite(values).all(axis=1))
 

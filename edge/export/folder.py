@@ -17,6 +17,8 @@ from typing import IO, Any
 
 from edge.common.errors import AffectdError, InputError
 from edge.export.bdf import export_bdf
+from edge.export.csv_file import write_csv
+from edge.export.events import events_table
 from edge.export.tables import export_ratings, export_signals, export_turns
 from edge.export.turns import turns_of
 from edge.export.windows import export_windows
@@ -25,7 +27,7 @@ from edge.sessions.reader import Session
 
 log = logging.getLogger(__name__)
 
-FILES = ("windows.csv", "turns.csv", "ratings.csv", "session.bdf", "signals.csv")
+FILES = ("windows.csv", "turns.csv", "ratings.csv", "events.csv", "session.bdf", "signals.csv")
 _DRAFTS = ".export-incomplete"
 _MOVE_OR_DISCARD = (
     'trap "" HUP INT TERM; read -r _ && mv -f "$1"/* "$2"; s=$?; rm -rf "$1"; exit $s'
@@ -43,6 +45,7 @@ def export_session(session: Session, folder: Path, *, replace: bool) -> list[Pat
         "windows.csv": lambda file: export_windows(file, session),
         "turns.csv": lambda file: export_turns(file, found, turns),
         "ratings.csv": lambda file: export_ratings(file, found),
+        "events.csv": lambda file: write_csv(file, *events_table(found)),
         "session.bdf": lambda file: export_bdf(file, found, turns),
         "signals.csv": lambda file: export_signals(file, found),
     }
@@ -52,12 +55,13 @@ def export_session(session: Session, folder: Path, *, replace: bool) -> list[Pat
 def write_folder(
     folder: Path, writers: Writers, sources: Iterable[Path], *, replace: bool
 ) -> list[Path]:
+    make_folder(folder)
     with ExitStack() as stack:
         files = {name: stack.enter_context(_nameless(folder, name)) for name in writers}
         for name, write in writers.items():
             log.info("Writing %s.", name)
             write(files[name])
-        with _drafts_for(folder) as drafts:
+        with drafts_for(folder) as drafts:
             for name, file in files.items():
                 _copy_and_close(file, drafts / name)
             # A long export leaves time for another to finish.
@@ -79,18 +83,20 @@ def check_targets(
             )
 
 
-def _nameless(folder: Path, name: str) -> IO[Any]:
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if name.endswith(".bdf"):
-            return tempfile.TemporaryFile(dir=folder)
-        return tempfile.TemporaryFile(
-            "w+", encoding="utf-8", errors="replace", newline="", dir=folder
-        )
+        tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise InputError(
             f"Cannot write to {folder}: {error.strerror}. Give --out a folder you may write to."
         ) from None
+
+
+def _nameless(folder: Path, name: str) -> IO[Any]:
+    if name.endswith(".bdf"):
+        return tempfile.TemporaryFile(dir=folder)
+    return tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace", newline="", dir=folder)
 
 
 def _copy_and_close(file: IO[Any], path: Path) -> None:
@@ -103,7 +109,7 @@ def _copy_and_close(file: IO[Any], path: Path) -> None:
 
 
 @contextmanager
-def _drafts_for(folder: Path) -> Iterator[Path]:
+def drafts_for(folder: Path) -> Iterator[Path]:
     """A killed process cannot tidy up, so a shell that outlives it moves or discards the drafts."""
     drafts = folder.absolute() / _DRAFTS
     with ExitStack() as stack:

@@ -7,7 +7,8 @@ from typing import IO
 
 import numpy as np
 
-from edge.export.csv_file import cell, field, write_csv
+from edge.export.csv_file import cell, exact, field, free_columns, write_csv
+from edge.export.events import SCORES
 from edge.export.turns import Turn
 from edge.modalities.table import MODALITIES
 from edge.readers.survey import Survey
@@ -71,17 +72,20 @@ def export_turns(file: IO[str], found: Survey, turns: Sequence[Turn]) -> None:
 
 
 def export_ratings(file: IO[str], found: Survey) -> None:
-    header = ["pseudonym", "time_s", "start_s", "end_s", "condition", "topic", "arousal", "valence"]
+    header = ["pseudonym", "time_s", "start_s", "end_s", "condition", "topic", *SCORES, "stimulus"]
+    spans = list(rated_spans(found.requests))
+    free = free_columns((span.given.fields for span in spans), header)
     rows = (
         [
             found.session.pseudonym,
             *map(_rounded, (span.time_s, span.start_s, span.end_s)),
-            found.context_at((span.start_s + span.end_s) / 2).condition,
-            *(span.topic, span.arousal, span.valence),
+            *(found.context_at((span.start_s + span.end_s) / 2).condition, span.topic),
+            *(getattr(span.given, name) for name in (*SCORES, "stimulus")),
+            *(exact(span.given.fields.get(key)) for key in free),
         ]
-        for span in rated_spans(found.requests)
+        for span in spans
     )
-    write_csv(file, header, rows)
+    write_csv(file, [*header, *free.values()], rows)
 
 
 def _rounded(time_s: float | None) -> float | None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from edge.common.axes import AXES, Axis
 from edge.dsp.integrity import Mask
-from edge.dsp.reading import USABLE, Reading
+from edge.dsp.reading import USABLE, Fault, Reading
 from firmware_bridge.stream import Floats, Signal, Stream
 
 NEGLIGIBLE = 1e-3
@@ -43,6 +44,48 @@ class Fitting:
     value: Callable[[Reading, Floats, Stream], str | None] = lambda _reading, _rows, _stream: None
     """What a usable window measures, with the unit."""
     sizes_uv: Callable[[Floats, Stream, Cleaning], Floats] | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Epoch:
+    """The samples round an event, with their holes drawn over. Its times count from the event."""
+
+    modality: "Modality"
+    stream: Stream
+    rows: Floats
+    unknown: Mask
+    start_s: float
+    length_s: float
+    """For how long the event is followed."""
+    cleaning: Cleaning
+
+    @property
+    def times_s(self) -> Floats:
+        return self.start_s + np.arange(len(self.rows), dtype=np.float64) / self.stream.rate_hz
+
+    def between(self, from_s: float, to_s: float) -> slice | None:
+        """None unless the rows reach that far."""
+        first, stop = (round((s - self.start_s) * self.stream.rate_hz) for s in (from_s, to_s))
+        return slice(first, stop) if first >= 0 and stop <= len(self.rows) else None
+
+    def reading(self) -> Reading:
+        return self.modality.read(self.rows, self.unknown, self.stream, self.cleaning)
+
+
+class Column(NamedTuple):
+    unit: str | None
+    description: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Evoked:
+    """What an export tells of the signal's response to each mark."""
+
+    columns: Mapping[str, Column]
+    measure: Callable[[Epoch], tuple[float | None, ...] | Fault]
+    """A value for each column, or why there are none."""
+    margin_s: float
+    """How much signal it wants on either side of the event."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -87,6 +130,7 @@ class Modality:
     """A rule that a forest should beat: its name, and the one of those features that it reads."""
     fitting: Fitting = Fitting()
     tracing: Tracing = Tracing()
+    evoked: Evoked | None = None
     note: str = ""
     """What a reader of its features in a report should know."""
 

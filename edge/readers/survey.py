@@ -1,9 +1,10 @@
 """What one pass over a session shows, and its samples on an even grid."""
 
+from bisect import bisect_right
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -25,10 +26,15 @@ from firmware_bridge.stream import (
     Stream,
 )
 
-MOST_DRIFT_S = 0.02
+MOST_DRIFT_S = 0.002
 """How far a sample on the grid may be from its recorded time before one is repeated or dropped."""
+_MOST_DRIFT_ROWS = 0.6
+"""The same at low rates. It is over a half, so that jitter does not undo each correction."""
 
 _CHUNK_ROWS = 4096
+
+Clock = Callable[[float], float]
+"""Turns seconds from the session's first sample into those of another clock."""
 
 
 class Context(NamedTuple):
@@ -114,8 +120,11 @@ class Survey:
         return zip(self.requests, self._contexts[:-1], self._contexts[1:], strict=True)
 
     def context_at(self, time_s: float) -> Context:
-        earlier = [after for request, _, after in self.changes() if request.time_s <= time_s]
-        return earlier[-1] if earlier else Context()
+        return self._contexts[bisect_right(self.requests, time_s, key=lambda r: r.time_s)]
+
+    def complete(self) -> Self:
+        deque(self.watch(self.session.events()), maxlen=0)
+        return self
 
     def watch(self, events: Iterable[Event]) -> Iterator[Event]:
         """Hands the events on, so that the same pass can feed an engine."""
@@ -194,8 +203,7 @@ class Survey:
 
 def survey(session: Session) -> Survey:
     """Of a session that can serve as a recording."""
-    found = Survey(session)
-    deque(found.watch(session.events()), maxlen=0)
+    found = Survey(session).complete()
     if found.changed:
         raise InputError(
             f"{session.path}: the rate or the channels of {min(found.changed).upper()} change "
@@ -206,7 +214,27 @@ def survey(session: Session) -> Survey:
     return found
 
 
-def on_grid(found: Survey, signal: Signal, rate_hz: float, start_s: float) -> Iterator[Floats]:
+def own_clock(found: Survey, signal: Signal, rate_hz: float) -> Clock:
+    """The one on which a signal's rows are `rate_hz` apart, from its first row in this file."""
+    times_s, rows = [], []
+    n_rows, due_s, own_hz = 0, None, found.streams[signal].rate_hz
+    for event in found.session.events():
+        if isinstance(event, Gap) and event.signal == signal and due_s is not None:
+            n_rows, due_s = n_rows + event.lost_samples, due_s + event.lost_samples / own_hz
+        elif isinstance(event, Block) and event.stream.signal == signal:
+            if due_s is not None and abs(event.start_s - due_s) > SILENT_GAP_S:
+                n_rows += round((event.start_s - due_s) * rate_hz)
+            times_s.append(event.start_s - found.origin_s)
+            rows.append(n_rows)
+            n_rows, due_s = n_rows + len(event.values), event.end_s
+    at_s, firsts = np.unique(times_s, return_index=True)
+    ahead_s = np.array(rows)[firsts] / rate_hz - at_s
+    return lambda time_s: time_s + float(np.interp(time_s, at_s, ahead_s))
+
+
+def on_grid(
+    found: Survey, signal: Signal, rate_hz: float, start_s: float, clock: Clock = float
+) -> Iterator[Floats]:
     """Chunks of rows at `rate_hz` from `start_s` on, with NaN for lost ones.
 
     A device's crystal drifts against the computer's clock, on which requests are timed. A sample
@@ -214,7 +242,7 @@ def on_grid(found: Survey, signal: Signal, rate_hz: float, start_s: float) -> It
     """
     held: list[Floats] = []
     n_held = 0
-    for rows in _runs(found, signal, rate_hz, found.origin_s + start_s):
+    for rows in _runs(found, signal, rate_hz, start_s, clock):
         held.append(rows)
         if (n_held := n_held + len(rows)) >= _CHUNK_ROWS:
             yield np.concatenate(held)
@@ -223,7 +251,9 @@ def on_grid(found: Survey, signal: Signal, rate_hz: float, start_s: float) -> It
         yield np.concatenate(held)
 
 
-def _runs(found: Survey, signal: Signal, rate_hz: float, start_s: float) -> Iterator[Floats]:
+def _runs(
+    found: Survey, signal: Signal, rate_hz: float, start_s: float, clock: Clock
+) -> Iterator[Floats]:
     n_done = n_lost = 0
     for event in found.session.events():
         if isinstance(event, Gap) and event.signal == signal:
@@ -231,12 +261,12 @@ def _runs(found: Survey, signal: Signal, rate_hz: float, start_s: float) -> Iter
         if not isinstance(event, Block) or event.stream.signal != signal or not len(event.values):
             continue
         values = event.values
-        n_late = round((event.start_s - start_s) * rate_hz) - n_done - n_lost
-        late_s = abs(n_late) / rate_hz
-        if not n_done or late_s > SILENT_GAP_S or (n_lost and late_s > MOST_DRIFT_S):
-            n_lost += n_late
-        elif late_s > MOST_DRIFT_S and abs(n_late) > 1:
-            values = np.concatenate([values[:1], values]) if n_late > 0 else values[1:]
+        late = (clock(event.start_s - found.origin_s) - start_s) * rate_hz - n_done - n_lost
+        has_drifted = abs(late) > max(MOST_DRIFT_S * rate_hz, _MOST_DRIFT_ROWS)
+        if not n_done or abs(round(late)) > SILENT_GAP_S * rate_hz or (n_lost and has_drifted):
+            n_lost += round(late)
+        elif has_drifted and not (event.stream.has_beats and values[0, 0] > 0):
+            values = np.concatenate([values[:1], values]) if late > 0 else values[1:]
         yield from lost_rows(n_lost, values.shape[1])
         values = values[max(0, -n_lost) :]
         yield values
@@ -263,5 +293,7 @@ def marker_of(request: Request) -> Marker:
             details = ["pressed" if body.pressed else "released"]
         case requests.Rating():
             details = [f"{name}={score:g}" for name, score in body.scores.items()]
+            if (scale := f"scale={body.scale_min:g}..{body.scale_max:g}") != "scale=1..5":
+                details.append(scale)
             details.append(body.stimulus and f"stimulus={body.stimulus}")
     return Marker(request.onset_s, "/".join([requests.VERB_OF[type(body)], *filter(None, details)]))

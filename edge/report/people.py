@@ -1,5 +1,6 @@
 """From paths to participants: each one's sessions in order."""
 
+import logging
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from edge.report.attempts import Person
 from edge.report.counting import decide_what_counts
 from edge.report.summary import SessionSummary, summarise
 from edge.sessions.layout import SUFFIX
+
+log = logging.getLogger(__name__)
 
 _SQLITE_LOGS = ("-wal", "-shm", "-journal")
 
@@ -40,6 +43,14 @@ class Cohort:
             for one in some
             if one.counts
         }
+
+    def log_what_is_left_out(self) -> None:
+        for path in self.empty:
+            log.info("%s is left out: it is empty.", path)
+        for path in self.between:
+            log.info("%s is left out: it has no pseudonym, turn, topic, mark or answer.", path)
+        for path in self.copies:
+            log.info("%s is left out: it is a copy of another.", path)
 
 
 def session_files(given: Sequence[Path]) -> list[Path]:
@@ -89,7 +100,7 @@ def read_cohort(files: Sequence[Path]) -> Cohort:
         if summary.pseudonym:
             named[summary.pseudonym].append(summary)
         elif has_names and not (
-            summary.talks or summary.turns or summary.ratings or summary.answers
+            summary.talks or summary.turns or summary.ratings or summary.answers or summary.marks
         ):
             cohort.between.append(summary.path)
         else:  # No pseudonym has a space.

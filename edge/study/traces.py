@@ -20,7 +20,7 @@ from edge.study.progress import progress_path
 
 _LOGS = ("-wal", "-shm", "-journal")
 _LOG_NAME = re.compile(rf"(.+)(?:{'|'.join(_LOGS)})(\.gz)?", re.IGNORECASE)
-_RESULTS = (*FILES, "report.html")
+_RESULTS = (*FILES, "report.html", "participants.tsv")
 _ARCHIVES = {".zip", ".tar", ".tgz", ".7z", ".rar", ".xz", ".bz2", ".zst"}
 _FLOCK = struct.Struct("hhqqi4x")
 _OTHER_CASE = "its pseudonym differs in letter case"

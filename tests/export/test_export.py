@@ -148,7 +148,20 @@ def test_turns_and_ratings_are_on_the_same_time_base(made):
     assert [second[name] for name in ("start_s", "end_s", "policy")] == ["", "36", "neutral"]
     assert (first["text"], second["text"]) == (f"'{FORMULA}", "Fine, thanks")
     assert first["response_text"]
-    assert list(rating.values()) == ["P07", "44", "21", "44", "mirror", "Größe", "4", "2"]
+    assert list(rating.values()) == [
+        "P07",
+        "44",
+        "21",
+        "44",
+        "mirror",
+        "Größe",
+        "4",
+        "2",
+        "",
+        "1",
+        "5",
+        "",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -167,7 +180,7 @@ def test_export_is_private_and_replaced_only_when_forced(made, tmp_path, capsys)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
     assert export(made[0], tmp_path, "--force") == 0
     assert old.read_text() != "mine"
-    assert [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()] == [0o600] * 5
+    assert [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()] == [0o600] * 6
     assert stat.S_IMODE(made[1].stat().st_mode) == 0o700
 
 

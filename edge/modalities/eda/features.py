@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.dsp.filters import design, zero_phase
 from edge.dsp.integrity import MOST_MISSING, Mask
@@ -25,7 +26,7 @@ _SPLIT_HZ = 0.05
 # The usual least amplitude of a response (Boucsein et al. 2012, Psychophysiology 49:1017), and
 # NeuroKit2's least share of the window's largest.
 _LEAST_RESPONSE_US = 0.01
-_LEAST_RESPONSE_SHARE = 0.1
+LEAST_RESPONSE_SHARE = 0.1
 # Slopes are taken over the slowest device's sample period, so that they compare across devices.
 _SLOPE_S = 0.25
 _RISE_SHARE = 0.005  # Of the level, in a second.
@@ -55,7 +56,7 @@ def contact_fault(x: Floats, stream: Stream) -> Fault | None:
 
 
 @kernel
-def _without_steps(x: Floats) -> Floats:
+def without_steps(x: Floats) -> Floats:
     """The conductance, less the amplifier's steps between ranges and brief losses of contact.
 
     It is rebuilt backwards, so that the newest level is the measured one.
@@ -86,9 +87,9 @@ def _roughness_us(x: Floats, lag: int) -> tuple[float, float]:
 
 
 @kernel
-def _rises_us(phasic: Floats, cleaned: Floats, unknown: Mask) -> Floats:
-    """Trough-to-peak rises of the phasic part. Ripples too small to be responses are ignored."""
-    amplitudes = np.empty(phasic.size // 2 + 1)
+def rises(phasic: Floats, cleaned: Floats, unknown: Mask) -> NDArray[np.int64]:
+    """The trough and the peak of each. Ripples too small to be responses are ignored."""
+    found = np.empty((phasic.size // 2 + 1, 2), np.int64)
     count = trough = peak = 0
     rising = False
     for i in range(1, phasic.size):
@@ -103,10 +104,10 @@ def _rises_us(phasic: Floats, cleaned: Floats, unknown: Mask) -> Floats:
             # A rise from the window's first sample began earlier, and a rise of the phasic part
             # alone is the high-pass filter swinging back.
             if trough > 0 and cleaned[peak] - cleaned[trough] >= _LEAST_RESPONSE_US:
-                amplitudes[count] = phasic[peak] - phasic[trough]
+                found[count, 0], found[count, 1] = trough, peak
                 count += 1
             rising, trough = False, i
-    return amplitudes[:count]
+    return found[:count]
 
 
 def _spread(values: Floats) -> tuple[float, float, float]:
@@ -137,11 +138,20 @@ def _trend(cleaned: Floats, second: int) -> tuple[float, float]:
     return 12 * moment / (n * n - 1), rises / (n - second)
 
 
+def smoothed(conductance: Floats, rate_hz: float) -> Floats:
+    return zero_phase(design(rate_hz, low_pass_hz=_LOW_PASS_HZ, low_pass_order=4), conductance)
+
+
+def phasic_of(cleaned: Floats, rate_hz: float) -> Floats:
+    return zero_phase(design(rate_hz, high_pass_hz=_SPLIT_HZ), cleaned)
+
+
 def _features(cleaned: Floats, unknown: Mask, rate_hz: float) -> Floats:
     tonic = zero_phase(design(rate_hz, low_pass_hz=_SPLIT_HZ), cleaned)
-    phasic = zero_phase(design(rate_hz, high_pass_hz=_SPLIT_HZ), cleaned)
-    rises_us = _rises_us(phasic, cleaned, unknown)
-    responses_us = rises_us[rises_us >= _LEAST_RESPONSE_SHARE * rises_us.max(initial=0)]
+    phasic = phasic_of(cleaned, rate_hz)
+    troughs, peaks = rises(phasic, cleaned, unknown).T
+    rises_us = phasic[peaks] - phasic[troughs]
+    responses_us = rises_us[rises_us >= LEAST_RESPONSE_SHARE * rises_us.max(initial=0)]
     trend_us, rising_share = _trend(cleaned, round(rate_hz))
     minutes = len(cleaned) / rate_hz / 60
     return np.array(
@@ -161,14 +171,14 @@ def read(x: Floats, unknown: Mask, stream: Stream) -> Reading:
     if fault := contact_fault(x, stream):
         return Reading(fault)
     rate_hz = stream.rate_hz
-    conductance = _without_steps(x)
+    conductance = without_steps(x)
     jitter_us, level_us = _roughness_us(conductance, 1)
     if jitter_us == 0:
         return Reading("flat")
     if not math.isfinite(jitter_us):
         return Reading("noisy")
 
-    cleaned = zero_phase(design(rate_hz, low_pass_hz=_LOW_PASS_HZ, low_pass_order=4), conductance)
+    cleaned = smoothed(conductance, rate_hz)
     swing_us, _ = _roughness_us(cleaned, max(1, round(_SLOPE_S * rate_hz)))
     noisy = max(jitter_us, swing_us) > max(_NOISY_SHARE * level_us, _NOISY_FLOOR_US)
     return Reading(

@@ -4,6 +4,7 @@ import numpy as np
 
 from edge.dsp.reading import Reading
 from edge.modalities.base import Fitting, Modality, Tracing
+from edge.modalities.eda.evoked import EVOKED
 from edge.modalities.eda.features import FEATURES, NO_CONTACT_US, SATURATED_US, contact_fault, read
 from firmware_bridge.stream import Floats
 
@@ -57,5 +58,6 @@ EDA = Modality(
     rival=("skin responses above baseline", "response_rate"),
     fitting=_FITTING,
     tracing=Tracing(length_s=20.0, least_span=0.2),
+    evoked=EVOKED,
     note="Levels and responses are in µS.",
 )

@@ -9,6 +9,7 @@ from edge.dsp.reading import Reading
 from edge.modalities.base import NEGLIGIBLE, Cleaning, Fitting, Modality, Tracing
 from edge.modalities.ppg import intervals
 from edge.modalities.ppg.beats import Detector
+from edge.modalities.ppg.evoked import EVOKED
 from edge.modalities.ppg.features import FEATURES, RAIL_MARGIN, read
 from firmware_bridge.stream import Floats, Stream
 
@@ -65,5 +66,6 @@ PPG = Modality(
     rival=("heart rate above baseline", "HRV_MeanNN"),
     fitting=_FITTING,
     tracing=Tracing(note="▼ a beat that counts"),
+    evoked=EVOKED,
     note="Intervals are in ms.",
 )

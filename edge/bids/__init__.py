@@ -1,0 +1,1 @@
+"""A study's sessions in the Brain Imaging Data Structure."""
