@@ -96,7 +96,7 @@ def main():
     data = parser.parse_args().data
     fingers = sorted(data.glob("shimmer_ecg/*.gz"))
     wrists = sorted(data.glob("stress_predict/*.zip"))
-    for name, paths, step_s in (("fingers", fingers, 6), ("wrist", wrists, 12)):
+    for name, paths, step_s in (("wrist", wrists, 15), ("fingers", fingers, 6)):
         for signal, summary in (("eda", skin), ("ppg", heart)):
             figures = summary(list(_pairs(paths, signal, step_s)))
             print(name, signal, {key: round(float(value), 3) for key, value in figures.items()})

@@ -1,6 +1,7 @@
 """What each signal did after each mark."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -56,8 +57,8 @@ def measured(
         return "absent"
     x, unknown, _ = bridge_gaps(rows[there[0] : there[-1] + 1].copy(), stream.rate_hz)
     start_s = first_s + there[0] / stream.rate_hz
-    epoch = Epoch(modality, stream, x, unknown, start_s, length_s, cleaning)
-    return _EVOKED[stream.signal].measure(epoch)
+    read = partial(modality.read, x, unknown, stream, cleaning)
+    return _EVOKED[stream.signal].measure(Epoch(stream, x, unknown, start_s, length_s, read))
 
 
 def _stretches(

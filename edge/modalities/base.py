@@ -50,14 +50,14 @@ class Fitting:
 class Epoch:
     """The samples round an event, with their holes drawn over. Its times count from the event."""
 
-    modality: "Modality"
     stream: Stream
     rows: Floats
     unknown: Mask
     start_s: float
     length_s: float
     """For how long the event is followed."""
-    cleaning: Cleaning
+    read: Callable[[], Reading]
+    """Takes all the rows as one window."""
 
     @property
     def times_s(self) -> Floats:
@@ -67,9 +67,6 @@ class Epoch:
         """None unless the rows reach that far."""
         first, stop = (round((s - self.start_s) * self.stream.rate_hz) for s in (from_s, to_s))
         return slice(first, stop) if first >= 0 and stop <= len(self.rows) else None
-
-    def reading(self) -> Reading:
-        return self.modality.read(self.rows, self.unknown, self.stream, self.cleaning)
 
 
 class Column(NamedTuple):

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from edge.cli.main import main
+from edge.export.events import events_table
 from edge.readers.playback import play
 from edge.readers.survey import on_grid, survey
 from edge.sessions.reader import Session
 from edge.trials.read import read_trials
-from firmware_bridge.stream import Block, Stream
+from firmware_bridge.stream import BEATS, Block, Stream
 from tests.export.test_export import table
 from tests.report.cohort import record
 from tests.support import at, track_of
@@ -87,6 +88,19 @@ def test_a_response_is_unknown_where_its_signal_is_bad(session):
     assert {row["scr_amplitude_us"] for row in rows} == {""}
     assert [bool(row["ppg_reason"]) for row in rows] == [True, False, True, True]
     assert [bool(row["heart_rate_change_bpm"]) for row in rows] == [False, True, False, False]
+
+
+def test_a_straps_beats_give_the_change_of_heart_rate(tmp_path):
+    intervals_ms = np.r_[[810] * 20, [1005] * 15]
+    beats = np.zeros((32 * RATE_HZ, 1))
+    beats[(intervals_ms.cumsum() / 1000 * RATE_HZ).round().astype(int), 0] = intervals_ms
+    events = play([track_of(Stream("ppg", 64.0, (BEATS,), unit="ms"), beats)], [shown(15)])
+    header, (row,) = events_table(survey(Session(record(tmp_path / "s.sqlite", events))))
+    cells = dict(zip(header, row, strict=True))
+    assert cells["heart_rate_bpm"] == pytest.approx(60_000 / 810)
+    # It slows from 1.2 s to 2.2 s after the onset.
+    assert cells["heart_rate_change_bpm"] == pytest.approx(-14.37 * 4.3 / 6, abs=0.1)
+    assert (cells["scr_amplitude_us"], cells["eda_reason"]) == (None, "absent")
 
 
 def test_the_tables_and_the_bdf_keep_all_that_was_sent(session):

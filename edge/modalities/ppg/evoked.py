@@ -2,23 +2,24 @@
 
 import numpy as np
 
-from edge.dsp.filters import design, zero_phase
-from edge.dsp.integrity import Mask
 from edge.dsp.reading import Fault
 from edge.modalities.base import Column, Epoch, Evoked
-from edge.modalities.ppg import features
-from edge.modalities.ppg.beats import upstrokes
-from firmware_bridge.stream import Floats
 
 _LEAST_COVER = 0.8
+_MOST_FROM_MEDIAN = 0.3
+"""An interval further off spans a beat that the gate has left out."""
 
 
 def _measure(epoch: Epoch) -> tuple[float | None, ...] | Fault:
     if (after := epoch.between(0.0, epoch.length_s)) is None:
         return "gaps"
-    if fault := epoch.reading().fault:
-        return fault
-    ends_s, intervals_ms, is_clean = _of_wave(epoch)
+    if (reading := epoch.read()).fault or (beats := reading.beats) is None:
+        return reading.fault or "noisy"
+    ends_s = epoch.start_s + beats[1:] / epoch.stream.rate_hz
+    intervals_ms = 1000 * np.diff(beats) / epoch.stream.rate_hz
+    is_clean = np.abs(intervals_ms / np.median(intervals_ms) - 1) < _MOST_FROM_MEDIAN
+    if epoch.stream.has_beats:  # Its own intervals are finer than its rows.
+        intervals_ms = epoch.rows[beats[1:].astype(int), 0]
     times_s = epoch.times_s[after]
     # The rate at a moment is drawn between the intervals that end before it and after it.
     is_known = np.interp(times_s, ends_s, is_clean, left=0, right=0) == 1
@@ -26,15 +27,6 @@ def _measure(epoch: Epoch) -> tuple[float | None, ...] | Fault:
         return "gaps" if epoch.unknown.any() else "motion"
     rates_bpm = 60_000 / np.interp(times_s, ends_s[is_clean], intervals_ms[is_clean])
     return rates_bpm[0], rates_bpm.mean() - rates_bpm[0]
-
-
-def _of_wave(epoch: Epoch) -> tuple[Floats, Floats, Mask]:
-    """When each interval ends, its length, and whether it is to be trusted."""
-    rate_hz, (low_hz, high_hz) = epoch.stream.rate_hz, epoch.cleaning.ppg_band_hz
-    y = zero_phase(design(rate_hz, high_pass_hz=low_hz, low_pass_hz=high_hz), epoch.rows[:, 0])
-    beats = upstrokes(y, rate_hz)
-    intervals_ms, _, is_clean = features.judged_intervals(y, epoch.unknown, beats, rate_hz)
-    return epoch.start_s + beats[1:] / rate_hz, intervals_ms, is_clean
 
 
 EVOKED = Evoked(

@@ -72,7 +72,7 @@ def clean_intervals(intervals_ms: Floats, likeness: Floats, enough_ms: float) ->
     return is_good | (likeness >= _POOR_LIKENESS) & (off_ms < min(on_time_ms, most_off_ms))
 
 
-def judged_intervals(
+def _intervals(
     y: Floats, unknown: Mask, beats: Floats, rate_hz: float
 ) -> tuple[Floats, Mask, Mask]:
     """Intervals in ms, which of them span no gap, and which are clean."""
@@ -130,7 +130,7 @@ def read(
     sections = design(stream.rate_hz, high_pass_hz=band_hz[0], low_pass_hz=band_hz[1])
     y = zero_phase(sections, x.reshape(-1))
     beats = DETECTORS[detector](y, stream.rate_hz)
-    intervals_ms, is_whole, is_clean = judged_intervals(y, unknown, beats, stream.rate_hz)
+    intervals_ms, is_whole, is_clean = _intervals(y, unknown, beats, stream.rate_hz)
     cover = float(intervals_ms[is_clean].sum()) / (1000 * y.size / stream.rate_hz)
     if cover >= LEAST_COVER:
         features = _features(y, beats, intervals_ms, is_clean)
