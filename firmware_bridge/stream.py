@@ -66,7 +66,7 @@ class Stream:
 
     @property
     def has_beats(self) -> bool:
-        return self.channels == (BEATS,)
+        return (self.signal, self.channels) == ("ppg", (BEATS,))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

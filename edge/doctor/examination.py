@@ -161,7 +161,7 @@ class Examination:
     def _unless_explained(self, finding: Finding) -> Finding:
         """A missing or forbidden port is one fault, not two."""
         device = finding.check.split()[0]
-        causes = [f"{device} {part}" for part in ("port", "permission", "stream", "bluetooth")]
+        causes = [f"{device} {part}" for part in ("port", "permission", "stream")]
         if finding.status == "fault" and any(
             port.status == "fault" and port.check in causes for port in self._ports
         ):

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sys
 import time
 
 import mne
@@ -13,6 +14,7 @@ from edge.daemon.drivers import drivers_for
 from firmware_bridge.errors import BridgeError
 from firmware_bridge.sources.lsl import Inlet, driver, finding
 from tests import live
+from tests.conftest import ROOT
 from tests.live import wait_until
 from tests.lsl.kit import outlet, sending
 from tests.sources.kit import listening
@@ -46,6 +48,23 @@ def test_one_stream_is_waited_for_missed_and_picked_up_again_while_another_goes_
     assert not heard.values("eeg")[:, 1].any()
     for signal in ("eeg", "eda"):
         assert heard.times_s(signal) == pytest.approx(heard.values(signal)[:, 0], abs=0.005)
+
+
+def test_the_clock_of_another_computer_is_corrected_for(caplog):
+    """A time namespace gives the sender a monotonic clock that is 5000 s ahead of ours."""
+    program = (
+        "import signal; from tests.lsl.kit import sending\n"
+        "with sending('Far', 'EDA', 100.0, 1, lambda s: s[:, None] - 5000): signal.pause()"
+    )
+    apart = "unshare", "--map-root-user", "--time", "--monotonic=5000"
+    with (
+        live.Process([*apart, sys.executable, "-c", program], cwd=ROOT),
+        reading(eda="Far") as heard,
+    ):
+        wait_until(lambda: heard.n_rows("eda") > 30, live.START_S)
+
+    assert heard.times_s("eda") == pytest.approx(heard.values("eda")[:, 0], abs=0.005)
+    assert "timed by their arrival" not in caplog.text
 
 
 def test_a_stream_with_no_stated_rate_and_unix_times_is_measured(monkeypatch):

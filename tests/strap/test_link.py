@@ -78,7 +78,7 @@ def test_with_no_bluetooth_service_the_daemon_runs_on_and_says_so(lab):
     assert "Install bluez" in health["devices"]["strap"]["problem"]
     done = live.affectd("doctor", "--json", **lab.settings, strap__address=ADDRESS)
     checks = {its["check"]: its["status"] for its in json.loads(done.stdout)["checks"]}
-    assert "fault" in (checks["strap bluetooth"], checks["strap link"])
+    assert checks["strap link"] == "fault"
 
 
 def test_the_config_refuses_a_name_and_a_second_pulse():

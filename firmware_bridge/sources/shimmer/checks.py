@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from firmware_bridge.bluetooth import adapter_fault
 from firmware_bridge.checks import Host, offer, port_checks, real_port
 from firmware_bridge.port import CHANNEL_ADVICE
 from firmware_bridge.source import Checks, Outcome
@@ -32,8 +31,24 @@ def _binding(number: str) -> str:
 def _check_link(tty: str, host: Host) -> Outcome:
     if not tty.startswith("rfcomm"):
         return "not checked", "shimmer.port is not an RFCOMM port."
-    if fault := adapter_fault(host):
-        return fault
+    if not any(host.sys.glob("class/bluetooth/hci*")):
+        return "fault", (
+            "There is no Bluetooth adapter. Plug one in, or on a Pi remove dtoverlay=disable-bt "
+            "from config.txt."
+        )
+    switches = [
+        switch
+        for switch in host.sys.glob("class/rfkill/*")
+        if host.attribute(switch, "type") == "bluetooth"
+    ]
+    blocks = [
+        {kind for kind in ("soft", "hard") if host.attribute(switch, kind) == "1"}
+        for switch in switches
+    ]
+    if blocks and all(blocks):  # One adapter is enough; the other may be off on purpose.
+        if {"soft"} in blocks:
+            return "fault", "Bluetooth is blocked. Run sudo rfkill unblock bluetooth"
+        return "fault", "Bluetooth is off at a hardware switch. Turn that on."
 
     address, channel = (host.attribute("class/tty", tty, name) for name in ("address", "channel"))
     number = tty.removeprefix("rfcomm") if tty[6:].isdecimal() else "0"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import field_validator
 
-from firmware_bridge.source import Checks, Found, Outcome, Source
+from firmware_bridge.source import Found, Outcome, Source
 from firmware_bridge.stream import BEATS, Device, Equipment, Track
 
 if TYPE_CHECKING:
@@ -42,12 +42,6 @@ class Strap(Source):
         from firmware_bridge.sources.strap.beats import resting
 
         return [resting()]
-
-    def checks(self, host: "Host") -> Checks:
-        from firmware_bridge.bluetooth import adapter_fault
-
-        works: Outcome = "ok", "There is an adapter, and it is not blocked."
-        return {"strap bluetooth": lambda: adapter_fault(host) or works}
 
     def check_battery(self, board: str | None, battery_v: float | None) -> Outcome:
         return "not checked", "If the strap reports that it is low, the link's check says so."

@@ -136,7 +136,8 @@ def _explaining() -> Iterator[None]:
         yield
     except BleakBluetoothNotAvailableError as error:
         raise BridgeError(
-            f"Bluetooth cannot be used: {error.args[0]} Check the adapter with: bluetoothctl show"
+            f"Bluetooth cannot be used: {error.args[0]} If there is an adapter, run: "
+            "sudo rfkill unblock bluetooth; bluetoothctl power on"
         ) from None
     except BleakError as error:
         if isinstance(error, BleakDBusError) and error.dbus_error.endswith(".ServiceUnknown"):
