@@ -8,7 +8,7 @@ BIN := .venv/bin
 # uv installs no bytecode, so Python must keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test kernels lint bench schemas starter demo-model
+.PHONY: demo test kernels lint bench schemas starter demo-model three-vrm
 
 demo: .venv/.voice
 	$(BIN)/affectd demo $(ARGS)
@@ -43,6 +43,9 @@ demo-model: .venv/.run
 	$(BIN)/python models/simulate_cohort.py build/cohort
 	AFFECTD_BASELINE__SECONDS=20 $(BIN)/affectd train build/cohort/trials.csv --synthetic \
 		--about models/about/demo.md --out models/demo --results build/demo-results --force
+
+three-vrm:
+	cd edge/console/three_vrm && npm install --no-package-lock && npm run build && rm -r node_modules
 
 # Without the models the demo is typed, and the next one tries for them again.
 .venv/.voice: .venv/.run

@@ -33,6 +33,7 @@ from edge.daemon.loop import Daemon
 from edge.voice.models import lack_of
 from edge.wire.client import DaemonClient
 from edge.wire.mqtt import host_of
+from edge.wire.starting import loading
 from firmware_bridge.emulation.participant import simulate
 from firmware_bridge.emulation.rig import Rig
 
@@ -63,9 +64,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     logging.getLogger("edge.daemon").setLevel(logging.WARNING)
     with contextlib.ExitStack() as stack:
-        compiling = stack.enter_context(_compiling_meanwhile())
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="affectd-")))
         config = _config(folder)
+        compiling = stack.enter_context(_compiling_meanwhile(config))
         daemon = Daemon.configured(engine_for(config))
         on_termination(daemon.stop)
         script, speaker = Script(), _speaker(config, folder)  # Before the devices need our time.
@@ -91,12 +92,13 @@ def run(args: argparse.Namespace) -> None:
 
 
 @contextlib.contextmanager
-def _compiling_meanwhile() -> Iterator[threading.Thread]:
+def _compiling_meanwhile(config: Config) -> Iterator[threading.Thread]:
     """On a first start, another core fills the kernels' cache while the first window fills."""
 
     def load_when_ready() -> None:
-        if child.wait() == 0:
-            RECIPES["default"].extractor(20.0, 50).warm_up()
+        with loading(config):
+            if child.wait() == 0:
+                RECIPES["default"].extractor(20.0, 50).warm_up()
 
     quiet = subprocess.DEVNULL
     with subprocess.Popen([sys.executable, "-P", "-c", _WARM_UP], stderr=quiet) as child:

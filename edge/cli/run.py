@@ -11,6 +11,7 @@ from edge.config.settings import Config
 from edge.daemon.link import broker_if_needed
 from edge.daemon.loop import Daemon
 from edge.engine.core import Engine
+from edge.wire.starting import loading
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,8 @@ def run(args: argparse.Namespace) -> None:
     daemon = Daemon.configured(engine)
     with broker_if_needed(config):
         log.info("Loading the kernels; only a first start, which compiles them, is slow.")
-        engine.extractor.warm_up()
+        with loading(config):
+            engine.extractor.warm_up()
         on_termination(daemon.stop)
         daemon.run()
 

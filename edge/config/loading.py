@@ -22,6 +22,7 @@ _PATH_KEYS = (
     *("model.path", "model.dir", "empathy.bank", "recording.dir"),
     *("mqtt.password_file", "mqtt.ca_file", "mqtt.cert_file", "mqtt.key_file"),
     *("console.password_file", "console.cert_file", "console.key_file"),
+    *("console.vrm", "console.lines"),
     *("words.encoder", "words.concepts", "dialog.script", "llm.api_key_file"),
     *("voice.input", "voice.output", "voice.models_dir", "voice.audio_dir"),
 )

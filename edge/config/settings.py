@@ -181,6 +181,8 @@ class Console(Section):
     password_file: Path | None = None
     cert_file: Path | None = None
     key_file: Path | None = None
+    vrm: Path | None = None
+    lines: Path | None = None
 
     @model_validator(mode="after")
     def _is_private(self) -> Self:

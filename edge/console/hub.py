@@ -1,6 +1,7 @@
 """What each kind of page is told, and what it may ask."""
 
 import asyncio
+import os
 import secrets
 import time
 from pathlib import Path
@@ -9,7 +10,7 @@ from edge.common.axes import AXES
 from edge.common.errors import AffectdError
 from edge.console.pages import Pages
 from edge.console.peer import Call, Peer
-from edge.console.relay import Relay
+from edge.console.relay import PAGES_OWN, Relay
 from edge.console.sound import SoundLine
 from edge.console.traces import fetch_traces
 from edge.study import views
@@ -21,7 +22,7 @@ from edge.wire.client import Fields
 # All that a participant's page learns of the daemon. The rest would give away the condition.
 _FOR_PARTICIPANTS = {
     "info": ("blendshapes",),
-    "expression": ("blendshapes", "head_tilt_deg", "transition_s", "valid_for_s"),
+    "expression": ("blendshapes", "vrm", "head_tilt_deg", "transition_s", "valid_for_s"),
     "response": ("text", "ssml"),
     "cue": ("kind", "duration_s"),
     "cancel": (),
@@ -30,6 +31,12 @@ _FOR_PARTICIPANTS = {
 _PARTICIPANTS_VERBS = ("turn_start", "turn_end", "speech_start", "speech_end")
 _MICROPHONE_TROUBLES = ("refused", "absent", "muted")
 _STUDYS_VERBS = ("session_start", "session_end", "condition", "topic", "go_on")
+_CHARACTER_TROUBLES = {
+    "file": "A participant's page could not load {} as a VRM 0.x or 1.0 file. Check console.vrm, "
+    "and reload the page.",
+    "webgl": "A participant's browser has no WebGL 2 with which to draw {}. Switch on its "
+    "hardware acceleration, or use another.",
+}
 _BEAT_S = 0.5
 _DONE: Fields = {"ok": True, "error": None}
 
@@ -99,7 +106,8 @@ class Hub:
         self._follow_floor()
         for peer in self.peers:
             if peer.role == "operator":
-                link = {"daemon": relay.presence, "problem": relay.problem}
+                link: Fields = {"daemon": relay.presence, "problem": relay.problem}
+                link |= {"loading": relay.is_loading(), "character": self._character_problem}
                 peer.show("link", link | {"participant": self._floor is not None})
                 peer.show("study", views.for_operator(study) if study else None)
             else:
@@ -108,6 +116,15 @@ class Hub:
                 peer.show("voice", self._voice())
                 view = views.for_participant(study, self._pages.address_of) if study else None
                 peer.show("study", view and view | {"talk": self._talk})
+
+    @property
+    def _character_problem(self) -> str | None:
+        if not (vrm := self._pages.vrm):
+            return None
+        if not os.access(vrm, os.R_OK):
+            return f"{vrm} is missing or may not be read. Check console.vrm."
+        trouble = min(filter(None, (peer.character_trouble for peer in self.peers)), default=None)
+        return trouble and _CHARACTER_TROUBLES[trouble].format(vrm.name)
 
     @property
     def _may_listen(self) -> bool:
@@ -148,8 +165,9 @@ class Hub:
 
     async def _for_operator(self, call: Call) -> Fields:
         if call.verb == "traces":
-            if not (status := self._relay.latest("status")) or self._relay.problem:
-                raise AffectdError(self._relay.problem)
+            status, problem = self._relay.latest("status"), self._relay.problem
+            if not status or problem or self._relay.is_loading():
+                raise AffectdError(problem or "The daemon is still loading.")
             return {**_DONE, **await fetch_traces(status["boot_id"])}
         if self._study and call.verb == "study":
             self._study.order(call.fields.get("screen"), call.fields.get("action"))
@@ -159,21 +177,29 @@ class Hub:
         if call.verb not in requests.VERBS:
             raise AffectdError("There is no such verb.")
         fields = {key: value for key, value in call.fields.items() if key != "id"}
-        reply = await self._ask(call, fields)
+        reply = self._outcome(call) or await self._ask(call, fields)
         if result := reply.get("calibration"):
             return reply | {"lines": [describe(axis, result[axis]) for axis in AXES]}
         return reply
 
     async def _for_participant(self, peer: Peer, call: Call) -> Fields:
         study, fields = self._study, call.fields
+        if call.verb == "character":
+            trouble = str(fields.get("trouble"))
+            peer.character_trouble = trouble if trouble in _CHARACTER_TROUBLES else None
+            return _DONE
+        if reply := self._outcome(call):  # A late reply may have closed the talk.
+            return _bare(reply)
         if call.verb == "floor" and (self._floor is None or fields.get("take")):
             self._floor = peer
-        if self._floor is not peer:
-            raise AffectdError("Another page is in use.")
+        if self._floor is not peer:  # A page that has reconnected may wait for its own old socket.
+            return {"ok": False, "error": "Another page is in use.", "unsure": call.again}
         if study and call.verb == "ready":
             study.proceed(fields.get("screen"))
         elif study and call.verb == "answers":
             study.answer(fields.get("form"), fields.get("values"))
+        elif study and call.verb == "ticks":
+            study.note_ticks(fields.get("form"), fields.get("values"))
         elif call.verb == "microphone" and fields.get("state") in _MICROPHONE_TROUBLES:
             if self._line:
                 self._line.report(fields["state"])
@@ -185,8 +211,7 @@ class Hub:
             if study and study.stage != "talk" and call.verb.startswith("turn_"):
                 raise AffectdError("The conversation is not open now.")
             words = {"text": fields.get("text")} if call.verb == "turn_end" else {}
-            reply = await self._ask(call, words)
-            return {"ok": reply["ok"], "error": reply["error"]}
+            return _bare(await self._ask(call, words))
         elif call.verb != "floor":
             raise AffectdError("This page may not ask that.")
         return _DONE
@@ -195,7 +220,17 @@ class Hub:
         """The daemon refuses it if another session has begun, which it is the first to know."""
         if call.session is None:
             raise AffectdError(self._relay.problem or "This page is out of date. Reload it.")
-        return await self._relay.ask(call.verb, fields | {"for_session": call.session})
+        fields = fields | {"for_session": call.session}
+        if call.id:
+            fields["id"] = PAGES_OWN + call.id
+        return await self._relay.ask(call.verb, fields, again=call.again)
+
+    def _outcome(self, call: Call) -> Fields | None:
+        return self._relay.outcomes.get(PAGES_OWN + call.id) if call.id else None
+
+
+def _bare(reply: Fields) -> Fields:
+    return {key: reply[key] for key in ("ok", "error", "unsure") if key in reply}
 
 
 def _tell(peer: Peer, topic: str, body: Fields, age_s: float = 0.0) -> None:

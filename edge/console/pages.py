@@ -14,9 +14,14 @@ _TYPES = PICTURE_TYPES | {
     ".html": "text/html; charset=utf-8",
     ".css": "text/css; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
+    ".txt": "text/plain; charset=utf-8",
 }
 _CLOSED = "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-_PAGE_POLICY = f"{_CLOSED}; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'"
+# The textures inside a VRM file are read as blobs.
+_PAGE_POLICY = (
+    f"{_CLOSED}; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+    "connect-src 'self' blob:"
+)
 # A lab's SVG may style itself, but not run a script as one of our pages.
 _PICTURE_POLICY = f"{_CLOSED}; style-src 'unsafe-inline'; img-src data:; sandbox"
 
@@ -24,12 +29,16 @@ _PICTURE_POLICY = f"{_CLOSED}; style-src 'unsafe-inline'; img-src data:; sandbox
 class Pages:
     """Addresses are looked up, never joined to a folder, so no other file can be named."""
 
-    def __init__(self, pictures: Iterable[Path]) -> None:
+    def __init__(self, pictures: Iterable[Path], vrm: Path | None = None) -> None:
         # A picture's name could give away what it is meant to stir.
         self.address_of = {path: f"/picture/{secrets.token_hex(16)}" for path in pictures}
         self._files = {f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in _TYPES}
         self._files |= {"/": _STATIC / "console.html", "/avatar": _STATIC / "avatar.html"}
         self._files |= {address: path for path, address in self.address_of.items()}
+        # A character's licence may forbid handing it to whoever reaches the port.
+        self.vrm, self.vrm_address = vrm, vrm and f"/character/{secrets.token_hex(16)}"
+        if vrm:
+            self._files[str(self.vrm_address)] = vrm
 
     def get(self, address: str) -> Response:
         if not (path := self._files.get(address)):
@@ -38,6 +47,8 @@ class Pages:
             content = path.read_bytes()
         except OSError as error:
             return plain(HTTPStatus.NOT_FOUND, f"Cannot read the file: {error.strerror}.")
+        if address == self.vrm_address:
+            return _response(HTTPStatus.OK, content, "model/gltf-binary", _CLOSED)
         policy = _PICTURE_POLICY if path in self.address_of else _PAGE_POLICY
         return _response(HTTPStatus.OK, content, _TYPES[path.suffix.lower()], policy)
 

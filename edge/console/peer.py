@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 
 from aiohttp import WSCloseCode, WSMsgType
 from aiohttp.web import WebSocketResponse
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 
 from edge.common.errors import AffectdError
@@ -28,11 +28,15 @@ class Call(BaseModel):
     fields: Fields = {}
     session: str | None = None
     """The id of the session that the page was showing."""
+    id: str | None = Field(default=None, pattern=r"^[0-9a-f]{32}$")
+    """Of a request that the page may send again, and that must be carried out only once."""
+    again: bool = False
 
 
 class Peer:
     def __init__(self, socket: WebSocketResponse, transport: asyncio.Transport, role: Role) -> None:
         self.role = role
+        self.character_trouble: str | None = None
         self._socket, self._transport = socket, transport
         self._waiting: asyncio.Queue[tuple[bytes, WSMsgType]] = asyncio.Queue()
         self._waiting_bytes = 0

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import time
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -20,6 +20,9 @@ TOPICS = [f"{topic}/+" if topic == "reply" else topic for topic in messages.BODI
 _PASSING = ("cue", "cancel", "visemes")
 _HISTORY_S = 300.0
 _MOST_HISTORY = 1500
+_MOST_OUTCOMES = 256
+PAGES_OWN = "page-"
+"""Begins the id of a request that a page may send again."""
 _SHAPES: dict[str, TypeAdapter[Any]] = {
     topic: TypeAdapter(body) for topic, body in messages.BODIES.items()
 }
@@ -31,6 +34,7 @@ _ABSENCES: dict[Presence, str] = {
     "lost": "The daemon has crashed or lost its network. Check it.",
     "silent": "The daemon has gone silent. Check it and its network.",
 }
+_LOADING = "The daemon is loading. A first start compiles its kernels, which can take minutes."
 
 
 class Heard(NamedTuple):
@@ -40,12 +44,15 @@ class Heard(NamedTuple):
 
 
 class Relay:
-    def __init__(self, client: DaemonClient) -> None:
+    def __init__(self, client: DaemonClient, is_loading: Callable[[], bool]) -> None:
+        self.is_loading = is_loading
         self.listeners: list[Callable[[str, Fields], None]] = []
         self._client = client
         self._latest: dict[str, Heard] = {}
         self._history: deque[Heard] = deque(maxlen=_MOST_HISTORY)
         self._replies: dict[str, asyncio.Future[Fields]] = {}
+        self.outcomes: OrderedDict[str, Fields] = OrderedDict()
+        """By id, the last replies to the pages' own requests, even if nobody waited any more."""
         self._misshapen: set[str] = set()
 
     def latest(self, topic: str) -> Fields | None:
@@ -74,6 +81,8 @@ class Relay:
 
     @property
     def problem(self) -> str | None:
+        if self.presence != "online" and self.is_loading():
+            return _LOADING
         if self.presence == "starting":
             return "The daemon has not reported yet. If this lasts, check that it is running."
         return _ABSENCES.get(self.presence)
@@ -89,10 +98,14 @@ class Relay:
         """For a request whose reply is of no use."""
         self._client.request(verb, fields)
 
-    async def ask(self, verb: str, fields: Fields) -> Fields:
-        """The daemon's reply, or one of the same shape that says why there is none."""
+    async def ask(self, verb: str, fields: Fields, *, again: bool = False) -> Fields:
+        """The daemon's reply, or one of the same shape that says why there is none.
+
+        That is `unsure` if the daemon may yet act on this request, or on its earlier sending.
+        """
         if self.presence not in ("online", "starting"):
-            return {"ok": False, "error": self.problem}
+            is_gone = self.presence in ("offline", "lost")
+            return {"ok": False, "error": self.problem, "unsure": again and not is_gone}
         fields = {"id": f"console-{secrets.token_hex(8)}", **fields}
         if refused := unreadable(verb, fields):
             return refused
@@ -102,9 +115,11 @@ class Relay:
         try:
             return await asyncio.wait_for(reply, self._client.reply_timeout_s(verb))
         except TimeoutError:
-            return {"ok": False, "error": "The daemon did not answer. It may not have acted."}
+            error = "The daemon did not answer. It may not have acted."
+            return {"ok": False, "error": error, "unsure": True}
         finally:
-            del self._replies[fields["id"]]
+            if self._replies.get(fields["id"]) is reply:
+                del self._replies[fields["id"]]
 
     async def listen(self) -> None:
         while True:
@@ -129,9 +144,15 @@ class Relay:
     def _take(self, topic: str, body: Fields) -> None:
         if topic == "session" and self.session_id not in (None, body["id"]):
             self._history.clear()
-            for old in ("health", "affect", "expression", "response", "alert"):
+            for old in ("health", "affect", "expression", "response", "turn", "alert"):
                 self._latest.pop(old, None)
         if topic.startswith("reply/"):
+            if str(body["id"]).startswith(PAGES_OWN):
+                if body["code"] == "duplicate":  # So its first sending arrived.
+                    body = body | {"ok": True, "code": None, "error": None}
+                body = self.outcomes.setdefault(body["id"], body)
+                if len(self.outcomes) > _MOST_OUTCOMES:
+                    self.outcomes.popitem(last=False)
             if (reply := self._replies.get(body["id"])) and not reply.done():
                 reply.set_result(body)
         elif topic not in _PASSING:

@@ -19,14 +19,17 @@ from edge.config.settings import Config, Console
 from edge.console.guard import Guard, Role
 from edge.console.https import https_context
 from edge.console.hub import Hub
+from edge.console.lines import read_lines
 from edge.console.pages import Pages, plain
 from edge.console.peer import Peer
 from edge.console.relay import TOPICS, Relay
-from edge.dialog.mouths import MOUTHS
+from edge.dialog.faces import BLENDSHAPES
+from edge.dialog.mouths import MOUTHS, VRM_MOUTHS
 from edge.study.runner import Runner
 from edge.study.state import Study
 from edge.wire.client import DaemonClient, Fields
 from edge.wire.page_audio import socket_path
+from edge.wire.starting import is_loading
 
 MOST_MESSAGE_BYTES = 32_768
 MOST_PAGES = 16
@@ -55,7 +58,10 @@ class ConsoleServer:
         self._tls, self.fingerprint = https_context(config.console)
         self._guard = Guard(config.console)
         self._voice_path = socket_path(config)
-        self._pages = Pages(study.protocol.pictures if study else ())
+        self._pages = Pages(study.protocol.pictures if study else (), config.console.vrm)
+        mouths = {viseme: MOUTHS[viseme] | VRM_MOUTHS[viseme] for viseme in MOUTHS}
+        address = self._pages.vrm_address
+        vrm = address and {"address": address, "names": BLENDSHAPES}
         key = self._guard.participant_key
         self._avatar_path = f"/avatar#{key}" if key else "/avatar"
         self._hello: dict[str, Fields] = {
@@ -63,9 +69,13 @@ class ConsoleServer:
                 "device_id": config.device_id,
                 "avatar": self._avatar_path,
                 "key": self._guard.operator_key,
-                "mouths": MOUTHS,
+                "mouths": mouths,
+                "lines": read_lines(config.console.lines),
             },
-            "participant": {"mouths": MOUTHS},
+            "participant": {
+                "mouths": mouths,
+                "vrm": vrm,
+            },
         }
         self._stopping: concurrent.futures.Future[None] = concurrent.futures.Future()
 
@@ -78,7 +88,8 @@ class ConsoleServer:
             host = socket.gethostname() if bind.is_unspecified else host
             self.address = f"{self._guard.scheme}://{host}:{sock.getsockname()[1]}"
             self.avatar_address = self.address + self._avatar_path
-            relay = Relay(stack.enter_context(DaemonClient(self._config, *TOPICS, lasting=True)))
+            client = stack.enter_context(DaemonClient(self._config, *TOPICS, lasting=True))
+            relay = Relay(client, lambda: is_loading(self._config))
             thread = threading.Thread(target=self._run, args=[sock, relay], name="console")
             thread.start()
             stack.callback(thread.join)

@@ -93,7 +93,7 @@ def _on_the_wire(block: Block, copy: _Copy) -> Trace:
     return Trace(
         signal=modality.name,
         unit=block.stream.unit or modality.unit,
-        note=modality.tracing.note,
+        note=modality.tracing.note(block.stream),
         channels=list(block.stream.channels[: made.points.shape[1]]),
         has_sites=modality.has_sites,
         length_s=modality.tracing.length_s,

@@ -93,7 +93,7 @@ class Tracing:
     least_span: float = 0.0
     """Of the chart's scale, in the signal's unit."""
     clean: Callable[[Floats, Stream, Cleaning], Floats] = lambda rows, _stream, _how: rows
-    note: str = ""
+    note: Callable[[Stream], str] = lambda _stream: ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -220,6 +220,7 @@ class Runner:
             self._study.show("over")
             return
         else:
+            self._study.keep_ticks()
             self._ledger.end()
             self._is_ending = True
         progress.held = progress.held if self._is_ending else None

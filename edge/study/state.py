@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 Stage = Literal[
     "waiting", "welcome", "baseline", "ready", "talk", "closing", "form", "saving", "held", "over"
 ]
+Answers = dict[str, int | None]
 _MOVED_ON = "The study has moved on. Look again."
 
 
@@ -32,6 +33,8 @@ class Study:
         self.may_proceed = False
         self.ordered: str | None = None
         """The operator's action, until the runner has carried it out."""
+        self._ticks: tuple[str, Answers] = ("", {})
+        """An attempt, and what is ticked on its form so far."""
 
     @property
     def step(self) -> Step:
@@ -72,6 +75,20 @@ class Study:
         self.may_proceed = True
 
     def answer(self, attempt: object, values: object) -> None:
+        self.ledger.answer(self._checked(attempt, values))
+        self.store.save()
+        self.show("saving")
+
+    def note_ticks(self, attempt: object, values: object) -> None:
+        self._ticks = (self.progress.attempt, self._checked(attempt, values))
+
+    def keep_ticks(self) -> None:
+        """Takes a form that is cut short as answered, unless it is still blank."""
+        attempt, values = self._ticks
+        if attempt == self.progress.attempt and any(values.values()):
+            self.ledger.answer(values)
+
+    def _checked(self, attempt: object, values: object) -> Answers:
         is_open = self.stage == "form" and self.ordered in (None, "end")
         if not is_open or attempt != self.progress.attempt:
             raise AffectdError("These questions are no longer open.")
@@ -82,9 +99,7 @@ class Study:
             and all(v is None or (type(v) is int and v in points) for v in values.values())
         ):
             raise AffectdError("The answers do not fit the questions. Reload the page.")
-        self.ledger.answer(values)
-        self.store.save()
-        self.show("saving")
+        return values
 
     def topic_to_repeat(self) -> int | None:
         """The last one that was begun."""

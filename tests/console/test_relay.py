@@ -19,13 +19,13 @@ def test_a_participant_learns_only_the_face_and_the_words(lab, puppet):
         page.wait("response")
         page.wait("expression")
         assert {(m["topic"], *sorted(m["body"] or ())) for m in page.heard} - {("beat",)} == {
-            ("hello", "mouths"),
+            ("hello", "mouths", "vrm"),
             ("voice",),
             ("link", "floor", "ready"),
             ("study",),
             ("session", "id"),
             ("info", "blendshapes"),
-            ("expression", "blendshapes", "head_tilt_deg", "transition_s", "valid_for_s"),
+            ("expression", "blendshapes", "head_tilt_deg", "transition_s", "valid_for_s", "vrm"),
             ("response", "ssml", "text"),
         }
     # A page that opens later must know that the response is not news.

@@ -17,7 +17,8 @@ from edge.daemon.traces import TraceServer
 from edge.dsp.ring import Ring
 from edge.modalities.traces import MOST_POINTS, newest, trace
 from edge.wire.traces import address
-from firmware_bridge.stream import Block, Stream
+from firmware_bridge.sources.strap.beats import STREAM as STRAP
+from firmware_bridge.stream import NO_BEATS, Block, Stream
 from tests import live
 from tests.conftest import require
 from tests.console.kit import Socket, serve, tab
@@ -57,6 +58,21 @@ def test_the_beats_lie_on_the_rises_of_the_pulse_and_noise_has_none():
     assert since_onset_s(block.start_s + made.beats_s) == pytest.approx(0.15, abs=0.02)
     made = trace(newest(ring_of("ppg", 128.0, ("ppg",), lambda t: noise(0, 1, t.shape))), EXTRACTOR)
     assert (len(made.beats_s), made.value) == (0, None)
+
+
+def test_a_strap_shows_its_intervals_and_nothing_while_it_finds_no_beats():
+    ring = Ring(STRAP, 35.0, 0.0)
+    rows = np.zeros((30 * 64, 1))
+    rows[np.round(64 * ONSETS_S[1:38]).astype(int), 0] = 1000 * np.diff(ONSETS_S[:38])
+    ring.write(Block(STRAP, 0.0, rows))
+    made = trace(newest(ring), EXTRACTOR)
+    assert made.value == "75 beats a minute"
+    assert made.beats_s == pytest.approx(ONSETS_S[23:38] - 18, abs=0.01)
+    at_beats = made.points[np.round(made.beats_s / made.step_s).astype(int), 0]
+    assert at_beats == pytest.approx(1000 * np.diff(ONSETS_S[22:38]))
+    assert np.nanmin(made.points) > 700
+    ring.write(Block(STRAP, 30.0, np.full((128, 1), NO_BEATS)))
+    assert np.isnan(trace(newest(ring), EXTRACTOR).points[-128:]).all()
 
 
 def test_eeg_keeps_its_size_and_its_holes_without_its_offset_or_hum():

@@ -6,6 +6,7 @@ import importlib
 from edge.cli.features import HEADER
 from edge.cli.main import COMMANDS
 from edge.config.settings import Config
+from edge.console.lines import LineFile
 from edge.dialog.bank import Bank
 from edge.dialog.faces import FaceFile
 from edge.dialog.repertoire import load_repertoire
@@ -52,7 +53,7 @@ def surface():
         lines += arguments(parser, f"affectd {name}")
     for stem, schema in schemas().items():
         lines += fields(schema, f"mqtt {stem}")
-    for model in (Config, Bank, Script, FaceFile, Protocol):
+    for model in (Config, Bank, Script, FaceFile, LineFile, Protocol):
         lines += fields(model.model_json_schema(), f"toml {model.__name__.lower()}")
     lines += (f"features column {name}" for name in HEADER)
     repertoire = load_repertoire()

@@ -1,9 +1,10 @@
 // The participant's page: the agent's face and voice, and whatever a study presents.
 
+import { Casting } from "./avatar_character.js";
 import { Questionnaire, showPicture } from "./avatar_form.js";
 import { Loudspeaker, Microphone } from "./avatar_sound.js";
 import { Turns } from "./avatar_turns.js";
-import { $, fill, kept } from "./dom.js";
+import { $, fill, ignoreSecondPresses, kept } from "./dom.js";
 import { Face } from "./face.js";
 import { Link } from "./link.js";
 import { speak } from "./voice.js";
@@ -20,7 +21,8 @@ const TROUBLES = {
 
 const face = new Face($("face"));
 const questionnaire = new Questionnaire(ask);
-const turns = new Turns(ask, silence);
+const turns = new Turns(ask, deliver, silence);
+const casting = new Casting(face, tellOfCharacter);
 const loudspeaker = new Loudspeaker();
 const microphone = new Microphone({ onSound: (frame) => link.sendSound(frame), onTrouble: () => queueMicrotask(draw) });
 let status = null;
@@ -53,6 +55,15 @@ function claim() {
 function ask(verb, fields) {
   claim();
   return link.call(verb, fields);
+}
+
+function deliver(...request) {
+  claim();
+  return link.deliver(...request);
+}
+
+function tellOfCharacter() {
+  link.call("character", { trouble: casting.trouble });
 }
 
 function say(response, ageS) {
@@ -128,6 +139,10 @@ function draw() {
 
 function hear(topic, body, ageS) {
   face.hear(topic, body);
+  if (topic === "hello") {
+    casting.use(body.vrm?.address ?? null, body.vrm?.names);
+    if (casting.trouble) tellOfCharacter();
+  }
   if (topic === "cancel") silence();
   if (topic === "voice") voice = body;
   if (topic === "sound" && body.stop) loudspeaker.stop();
@@ -140,13 +155,14 @@ function hear(topic, body, ageS) {
   if (topic === "link") {
     status = body;
     if (wasTouched) claim();
+    if (status.floor === "yours" && study?.stage === "form") questionnaire.handIn(); // It may have missed a tick.
   }
   if (topic === "session") isSessionKnown = true;
   if (topic === "study") {
     if (body?.talk !== study?.talk || (body && !TALKING.includes(body.stage))) fill($("caption"));
     study = body;
     if (study?.stage === "over") {
-      kept.set("words", null);
+      for (const name of ["words", "sending"]) kept.set(name, null);
       questionnaire.clear();
     }
   }
@@ -178,6 +194,7 @@ $("go").onclick = () => {
   if (status.floor === "taken") link.call("floor", { take: true });
   else ask("ready", { screen: study.screen });
 };
+ignoreSecondPresses();
 addEventListener("click", claim);
 for (const touch of ["click", "keydown"]) addEventListener(touch, () => loudspeaker.wake());
 kept.set("reload", null); // The console's key, if it was in this tab before.

@@ -3,13 +3,16 @@
 import { $, fill, kept, scale } from "./dom.js";
 
 export class Questionnaire {
+  #ask;
   #view = null;
   #owner = kept.get("answers")?.owner ?? null;
   #mayLeaveBlank = false;
 
   constructor(ask) {
+    this.#ask = ask;
     $("form").onchange = (event) => {
       kept.set("answers", { owner: this.#owner, value: { form: this.#view.form, values: this.#values() } });
+      this.handIn();
       event.target.closest("fieldset").classList.remove("blank");
       this.#say("", false);
     };
@@ -30,6 +33,11 @@ export class Questionnaire {
     };
   }
 
+  /** The study keeps the ticks so far, in case the operator ends it before Continue is pressed. */
+  handIn() {
+    if (this.#view) this.#ask("ticks", { form: this.#view.form, values: this.#values() });
+  }
+
   belongTo(session) {
     this.#owner = session;
     this.#view = null;
@@ -47,6 +55,7 @@ export class Questionnaire {
     const draft = kept.of("answers", this.#owner);
     if (draft?.form === view.form) {
       view.items.forEach(({ id }, n) => ($("form").elements[`item-${n}`].value = draft.values[id]));
+      this.handIn();
     }
     this.#say("", false);
   }

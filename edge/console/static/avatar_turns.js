@@ -1,6 +1,7 @@
 // The participant's turns: typed, or spoken while a button is held.
 
 import { $, kept } from "./dom.js";
+import { newId } from "./link.js";
 
 // Without a voice there are no words to tell a turn by, so a shorter press is taken for a slip.
 const TAP_MS = 400;
@@ -9,6 +10,7 @@ export class Turns {
   /** Then the voice makes the spoken turns, and is only told of the button. */
   hasVoice = false;
   #ask;
+  #deliver;
   #onStart;
   #isInTurn = false;
   #isSending = false;
@@ -17,8 +19,9 @@ export class Turns {
   #owner = null;
 
   /** `onStart` is called when the person begins, so that the agent can fall silent. */
-  constructor(ask, onStart) {
+  constructor(ask, deliver, onStart) {
     this.#ask = ask;
+    this.#deliver = deliver;
     this.#onStart = onStart;
     const [words, push] = [$("words"), $("push")];
     words.oninput = () => {
@@ -56,7 +59,14 @@ export class Turns {
     this.#lift();
     $("words").replaceWith(Object.assign($("words").cloneNode(), { oninput: $("words").oninput })); // Undo holds words too.
     $("words").value = kept.of("words", owner) ?? "";
-    $("turn-error").textContent = "";
+    this.#note("");
+    const sending = kept.of("sending", owner);
+    if (sending) this.#send(sending.text, { id: sending.id, again: true }); // A reload cut it short.
+  }
+
+  #note(words, isError) {
+    $("turn-error").textContent = words;
+    $("turn-error").className = isError ? "error" : "soft";
   }
 
   #setWords(text) {
@@ -76,24 +86,33 @@ export class Turns {
   }
 
   /** Resolves to whether the daemon has the words, or to null if their owner has gone meanwhile. */
-  async #end(text, owner) {
+  async #end(text, owner, sending) {
     if (owner !== this.#owner) return null;
     this.#isInTurn = false;
-    const result = await this.#ask("turn_end", { text });
+    this.#note("");
+    const onSlow = () => owner === this.#owner && this.#note("One moment, please. There is no need to send it again.");
+    const result = await this.#deliver("turn_end", { text }, { ...sending, onSlow, isWanted: () => owner === this.#owner });
     if (owner !== this.#owner) return null;
-    $("turn-error").textContent = result.ok ? "" : "That did not get through. Please try again.";
+    this.#note(result.ok ? "" : "That did not get through. Please try again.", true);
     return result.ok;
   }
 
-  /** The words stay in the box until the daemon has them. */
-  async #sendTyped() {
+  #sendTyped() {
     const text = $("words").value;
     if (!text.trim() || this.#isSending) return;
-    this.#isSending = true;
     this.#start();
-    const isSent = await this.#end(text.trim(), this.#owner);
+    this.#send(text, { id: newId() });
+  }
+
+  /** The words stay in the box until the daemon has them. */
+  async #send(text, sending) {
+    this.#isSending = true;
+    kept.set("sending", { owner: this.#owner, value: { text, id: sending.id } });
+    const isSent = await this.#end(text.trim(), this.#owner, sending);
+    if (isSent === null) return;
+    kept.set("sending", null);
     if (isSent && $("words").value.startsWith(text)) this.#setWords($("words").value.slice(text.length));
-    if (isSent !== null) this.#isSending = false;
+    this.#isSending = false;
   }
 
   #press() {

@@ -10,7 +10,7 @@ import { State } from "./console_state.js";
 import { drawStatus } from "./console_status.js";
 import { followTraces } from "./console_traces.js";
 import { ago, capital, learnLabels, percent, plain, reasonFor } from "./console_words.js";
-import { $, fill, html } from "./dom.js";
+import { $, fill, html, ignoreSecondPresses } from "./dom.js";
 import { Face } from "./face.js";
 import { Link } from "./link.js";
 
@@ -68,6 +68,7 @@ const link = new Link("operator", {
 });
 const lock = new Lock(link);
 
+ignoreSecondPresses();
 wireAlerts(link);
 wireMicrophone(link, state);
 wireControls(link, state);

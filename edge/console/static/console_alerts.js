@@ -37,9 +37,8 @@ export function drawAlerts(state) {
 }
 
 export function wireAlerts(link) {
-  $("alert-list").onclick = async ({ target, detail }) => {
-    // The second half of a double click would land on the next alert.
-    if (!target.matches("button") || detail > 1) return;
+  $("alert-list").onclick = async ({ target }) => {
+    if (!target.matches("button")) return;
     const { ok, error } = await link.call("acknowledge", { alert: target.value });
     fill($("alert-error"), !ok && `The alert still stands. ${error}`);
   };

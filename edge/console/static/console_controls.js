@@ -1,5 +1,6 @@
 // The operator's requests, each with its outcome beside it, and the study's panel.
 
+import { drawWizard, wireWizard } from "./console_wizard.js";
 import { $, fill, html, scale } from "./dom.js";
 
 const RATINGS = {
@@ -20,28 +21,42 @@ const STAGES = {
 const CONTINUING = { baseline: "Go on without waiting", talk: "End the talk" };
 const SURE = {
   skip: "Skip this? Its questions will not be asked.",
-  end: "End the session before the study is finished? The same command resumes it later.",
+  end: "End the session before the study is finished? Whatever is ticked on an open form is saved. The same command resumes it later.",
 };
+// A second calibration would be answered without its results, and the study never asks the daemon.
+const SENT_ONCE = ["calibrate", "study"];
+const WANTED_MS = 20_000; // Any later, a mark or a line would be out of place.
 
 // The session that this page's own Start or End has ended. The reply may come before the next one.
 let ended = null;
 
-function report(place, { ok, error, warning }, words) {
+function report(place, { ok, error, warning, unsure }, words) {
   $(place).className = `result ${ok ? (warning ? "warn" : "good") : "error"}`;
-  $(place).textContent = ok ? [words, warning].filter(Boolean).join("\n") : `Refused: ${error}`;
+  $(place).textContent = ok ? [words, warning].filter(Boolean).join("\n") : `${unsure ? "Not confirmed" : "Refused"}: ${error}`;
 }
 
 export function wireControls(link, state) {
-  /** Resolves to null if the session has changed meanwhile: the result is not this person's. */
-  async function call(verb, fields) {
+  const waiting = new Set();
+  /**
+   * Resolves to null if the same request is still waiting, or if the session has changed meanwhile:
+   * the result is then not this person's.
+   */
+  async function call(place, verb, fields) {
     const session = link.session;
-    const result = await link.call(verb, fields);
+    const request = JSON.stringify([session, verb, fields]);
+    if (waiting.has(request)) return null;
+    waiting.add(request);
+    const onSlow = () => session === link.session && report(place, { ok: true, warning: "Waiting for the daemon. There is no need to press again." });
+    const lastMs = Date.now() + WANTED_MS;
+    const isWanted = () => Date.now() < lastMs;
+    const result = await (SENT_ONCE.includes(verb) ? link.call(verb, fields) : link.deliver(verb, fields, { onSlow, isWanted }));
+    waiting.delete(request);
     const hasEnded = result.ok && verb.startsWith("session_");
     if (hasEnded) ended = session;
     return hasEnded || session === link.session ? result : null;
   }
   async function ask(place, verb, fields, words) {
-    const result = await call(verb, fields);
+    const result = await call(place, verb, fields);
     if (result) report(place, result, words);
     return result?.ok;
   }
@@ -74,6 +89,8 @@ export function wireControls(link, state) {
     };
   }
 
+  wireWizard(ask, state);
+
   $("baseline").onclick = () => ask("calibration-result", "baseline", {}, "The baseline has begun.");
   fill($("ratings"), Object.entries(RATINGS).map(([axis, item]) => scale(axis, item, 5)));
   onSubmit("rating-form", async (form) => {
@@ -84,7 +101,7 @@ export function wireControls(link, state) {
   async function calibrate(force) {
     report("calibration-result", { ok: true }, "Fitting…");
     $("calibrate").disabled = $("calibrate-anyway").hidden = true;
-    const result = await call("calibrate", { force });
+    const result = await call("calibration-result", "calibrate", { force });
     if (!result) return;
     const { bundle, arousal, valence } = result.calibration ?? {};
     const outcome = bundle ? `Now using ${bundle}, until the session ends.` : "The bundle is unchanged.";
@@ -97,10 +114,9 @@ export function wireControls(link, state) {
   $("calibrate-anyway").onclick = () => calibrate(true);
 
   for (const button of $("study-actions").children) {
-    button.onclick = (event) => {
+    button.onclick = () => {
       const [action, { screen }] = [button.value, state.last("study")];
-      // The second half of a double click would land on the next screen.
-      if (event.detail > 1 || (SURE[action] && !confirm(SURE[action]))) return;
+      if (SURE[action] && !confirm(SURE[action])) return;
       ask("study-result", "study", { action, screen }, "");
     };
   }
@@ -108,8 +124,8 @@ export function wireControls(link, state) {
 
 export function forgetControls(lastId, next) {
   if (next.pseudonym) $("session-form").reset(); // It is about the next person, so it outlasts an End.
-  for (const id of ["topic-form", "mark-form", "rating-form"]) $(id).reset();
-  for (const id of ["calibration-result", "study-result"]) fill($(id));
+  for (const id of ["topic-form", "mark-form", "rating-form", "say-form"]) $(id).reset();
+  for (const id of ["calibration-result", "study-result", "wizard-result"]) fill($(id));
   if (lastId !== ended) fill($("controls-result"));
   $("calibrate").disabled = false;
   $("calibrate-anyway").hidden = true;
@@ -156,6 +172,9 @@ export function drawControls(state) {
     if ($(id).dataset.shown !== value) $(id).value = $(id).dataset.shown = value;
   }
   fill($("topics"), (state.last("info")?.topics ?? []).map((value) => html("option", { value })));
+  const model = state.current("info")?.model;
+  fill($("model"), model ? ["The bundle in use is ", html("strong", {}, model.id), "."] : []);
+  drawWizard(state);
   $("study").hidden = !study;
   if (study) drawStudy(state, study);
 }

@@ -28,7 +28,7 @@ export class State {
 
   forgetSession() {
     this.history = [];
-    for (const old of ["health", "affect", "expression", "response"]) this.#latest.delete(old);
+    for (const old of ["health", "affect", "expression", "response", "turn"]) this.#latest.delete(old);
   }
 
   lose() {
@@ -49,6 +49,10 @@ export class State {
     return this.isLinked ? (this.last("link")?.daemon ?? "starting") : "no_link";
   }
 
+  get isLoading() {
+    return this.isLinked && Boolean(this.last("link")?.loading);
+  }
+
   get isLive() {
     return this.presence === "online";
   }
@@ -66,7 +70,7 @@ export class State {
 
   /** One word for why `current(topic)` is null. */
   absence(topic) {
-    if (this.presence === "starting") return "Waiting";
+    if (this.presence === "starting" || this.isLoading) return "Waiting";
     if (this.presence === "silent") return "Stale";
     if (!this.isLive) return "Lost";
     // What the daemon said before a restart is no sign that the new one has stopped.

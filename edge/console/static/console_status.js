@@ -35,9 +35,10 @@ function breaks({ breaks: count, missed_s: missedS }) {
 function banners(state) {
   const [health, session, model] = [state.current("health"), state.current("session"), state.last("info")?.model];
   const { state: recording, problem, dropped_events: dropped } = health?.recording ?? {};
+  const [warning, character] = [state.last("info")?.dialog.warning, state.isLinked && state.last("link")?.character];
   const lost = Object.entries(health?.devices ?? {}).filter(([, device]) => ["silent", "disconnected"].includes(device.state));
   return [
-    !state.isLive && absence(state),
+    state.isLoading ? ["warn", "Starting", "The daemon is loading. A first start compiles its kernels, which can take minutes."] : !state.isLive && absence(state),
     ["stalled", "failed"].includes(recording) && ["bad", `Recording ${recording}`, problem],
     recording === "paused" && ["warn", "Recording paused", problem],
     recording === "on" && problem && ["warn", "Recording", problem],
@@ -45,14 +46,18 @@ function banners(state) {
     ...lost.map(([name, device]) => ["bad", `${plain(name)} lost`, device.problem ?? "No samples are arriving."]),
     ...microphoneBanners(health?.microphone),
     state.isLive && !state.current("affect") && state.absence("affect") === "Stale" && ["warn", "Stale", "The daemon has stopped sending estimates."],
+    warning && ["warn", "Language", warning],
+    character && ["warn", "Drawn face shown", character],
     session?.breaks > 0 && ["warn", "Resumed", breaks(session)],
     session?.override && ["warn", "Override", `The agent acts on ${session.override}, whatever is estimated.`],
+    session?.override_face && ["warn", "Override", `The agent shows the face ${session.override_face}, whatever is estimated.`],
     model?.synthetic && ["simulated", "Simulated", `The bundle “${model.id}” knows only simulated people. Its estimates say nothing about a real person.`],
   ].filter(Boolean);
 }
 
 function pills(state) {
   const [session, health] = [state.current("session"), state.current("health")];
+  if (!session && state.isLoading) return [["warn", "Starting"]];
   if (!session) return [ABSENCES[state.presence] ? ["bad", ABSENCES[state.presence]] : ["warn", "Waiting"]];
   const hasDevice = Object.values(state.last("info")?.devices ?? {}).some(Boolean);
   return [

@@ -12,11 +12,11 @@ const LONGEST_SHAPE_S = 1;
 const FRAME_S = 1 / 40;
 // For speech whose sounds are not known.
 const BABBLE = [
-  { jawOpen: 0.42 },
-  { jawOpen: 0.2, mouthStretchLeft: 0.2, mouthStretchRight: 0.2 },
-  { jawOpen: 0.28, mouthFunnel: 0.45 },
-  { jawOpen: 0.12, mouthPucker: 0.35 },
-  { jawOpen: 0.3 },
+  { jawOpen: 0.42, aa: 0.8 },
+  { jawOpen: 0.2, mouthStretchLeft: 0.2, mouthStretchRight: 0.2, ee: 0.6 },
+  { jawOpen: 0.28, mouthFunnel: 0.45, oh: 0.8 },
+  { jawOpen: 0.12, mouthPucker: 0.35, ou: 0.6 },
+  { jawOpen: 0.3, aa: 0.5 },
   {},
 ];
 
@@ -55,6 +55,7 @@ class Glide {
 }
 
 export class Face {
+  #drawn;
   #portrait;
   #posed = "";
   #expression = new Glide();
@@ -75,13 +76,19 @@ export class Face {
   #cues = {};
 
   constructor(container) {
-    this.#portrait = drawPortrait(container);
+    this.#portrait = this.#drawn = drawPortrait(container);
     this.#frame();
+  }
+
+  /** Moves another portrait, with the same `pose` and `move`, in place of the drawn one. */
+  wear(portrait) {
+    this.#portrait = portrait ?? this.#drawn;
+    this.#posed = "";
   }
 
   /** `names` are those of the info message, in the order of `expression.blendshapes`. */
   show(expression, names) {
-    const target = { tiltDeg: finite(expression.head_tilt_deg, 0) };
+    const target = { ...expression.vrm, tiltDeg: finite(expression.head_tilt_deg, 0) };
     names.forEach((name, index) => {
       target[name] = clamp(finite(expression.blendshapes[index], 0));
     });

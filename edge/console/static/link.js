@@ -2,9 +2,13 @@
 
 const QUIET_MS = 4000;
 const RETRY_MS = 1000;
+const SLOW_MS = 1500;
 const MOST_UNSENT_BYTES = 640000; // 20 s of sound.
 const REFUSED = 4401;
 const NO_LINK = { ok: false, error: "This page has lost its connection. Try again when it is back." };
+
+// getRandomValues, unlike randomUUID, works on any address.
+export const newId = () => Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 export class Link {
   isOpen = false;
@@ -41,12 +45,29 @@ export class Link {
   }
 
   /** Resolves to a result with `ok` and `error`, and never rejects. */
-  call(verb, fields = {}) {
-    if (!this.isOpen) return Promise.resolve(NO_LINK);
+  call(verb, fields = {}, sending = {}) {
+    if (!this.isOpen) return Promise.resolve({ ...NO_LINK, unsure: sending.again });
     const n = ++this.#count;
     const wellFormed = (_, value) => (typeof value === "string" ? (value.toWellFormed?.() ?? value) : value);
-    this.#socket.send(JSON.stringify({ n, verb, fields, session: this.session }, wellFormed));
+    this.#socket.send(JSON.stringify({ n, verb, fields, session: this.session, ...sending }, wellFormed));
     return new Promise((resolve) => this.#calls.set(n, resolve));
+  }
+
+  /**
+   * As `call`, for a request to the daemon that must act only once. While nobody knows whether it
+   * arrived and it `isWanted`, it is sent again under the same id, which the daemon does not act on twice.
+   */
+  async deliver(verb, fields, { id = newId(), again = false, onSlow, isWanted }) {
+    const session = this.session;
+    const slow = setTimeout(onSlow, SLOW_MS);
+    let result = await this.call(verb, fields, { id, again, session });
+    while (result.unsure) {
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      if (!isWanted()) break;
+      result = await this.call(verb, fields, { id, again: true, session });
+    }
+    clearTimeout(slow);
+    return result;
   }
 
   sendSound(frame) {
@@ -82,7 +103,7 @@ export class Link {
       this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
       this.#socket.close();
     }
-    for (const resolve of this.#calls.values()) resolve(NO_LINK);
+    for (const resolve of this.#calls.values()) resolve({ ...NO_LINK, unsure: true });
     this.#calls.clear();
   }
 

@@ -60,7 +60,7 @@ EEG = Modality(
     tracing=Tracing(
         length_s=5.0,
         clean=lambda x, stream, how: clean(x, stream.rate_hz, how.mains_hz),
-        note="1 to 45 Hz, without mains hum",
+        note=lambda _: "1 to 45 Hz, without mains hum",
     ),
     note="Speaking disturbs EEG, so a condition in which people talk more can differ for that "
     "alone.",

@@ -20,6 +20,15 @@ def check(rows: Floats) -> Reading:
     return Reading("no_contact" if rows[-1, 0] < 0 else None)
 
 
+def joined(x: Floats) -> Floats:
+    """The intervals as a line from beat to beat, which is broken where there are none."""
+    rows = np.flatnonzero(x[:, 0])
+    if not len(rows):
+        return np.full_like(x, math.nan)
+    ends_ms = np.where(x[rows, 0] > 0, x[rows, 0], math.nan)
+    return np.interp(np.arange(len(x)), rows, ends_ms, math.nan, math.nan)[:, np.newaxis]
+
+
 def read(x: Floats, unknown: Mask, stream: Stream) -> Reading:
     """The gate on the rhythm is the wave's. There is no wave, so its amplitude is NaN."""
     if (now := check(x)).fault:

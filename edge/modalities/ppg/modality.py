@@ -65,7 +65,10 @@ PPG = Modality(
     with_arousal={"HRV_MeanNN": -1},
     rival=("heart rate above baseline", "HRV_MeanNN"),
     fitting=_FITTING,
-    tracing=Tracing(note="▼ a beat that counts"),
+    tracing=Tracing(
+        clean=lambda x, stream, _: intervals.joined(x) if stream.has_beats else x,
+        note=lambda stream: "time between beats · " * stream.has_beats + "▼ a beat that counts",
+    ),
     evoked=EVOKED,
     note="Intervals are in ms.",
 )
