@@ -14,16 +14,25 @@ d$intended_valence <- substr(d$intended_state, 3, 4)
 # One measure, with one mean for each participant and cell.
 one_anova <- function(rows, factors) {
   cells <- aggregate(rows["value"], lapply(rows[c("participant", factors)], factor), mean)
+  everyone <- nlevels(cells$participant)
+  if (length(factors) > 1) {
+    # Alignment strips the other factor's effect only from cells of one size. People seldom rate
+    # all four states, and with them all, an effect of valence would show as one of arousal.
+    n_cells <- prod(sapply(cells[factors], nlevels))
+    cells <- cells[table(cells$participant)[cells$participant] == n_cells, ]
+    cells$participant <- droplevels(cells$participant)
+  }
   counts <- table(cells[factors])
-  if (any(dim(counts) < 2) || any(counts < 2)) stop("a cell has fewer than two participants")
+  if (any(dim(counts) < 2) || any(counts < 2)) stop("too few participants have every cell")
   if (sd(cells$value) == 0) stop("every value is the same")
   # ARTool rounds to 8 decimals before it ranks, and some features are smaller than that.
   cells$value <- cells$value / sd(cells$value)
   model <- as.formula(paste("value ~", paste(factors, collapse = " * "), "+ (1 | participant)"))
-  a <- anova(art(model, data = cells))
+  a <- suppressMessages(anova(art(model, data = cells))) # lme4 notes each variance of zero.
   data.frame(family = rows$family[1], measure = rows$measure[1], term = as.character(a$Term),
              participants = nlevels(cells$participant),
-             F = a[["F"]], df = a[["Df"]], df_res = a[["Df.res"]], p = a[["Pr(>F)"]])
+             F = a[["F"]], df = a[["Df"]], df_res = a[["Df.res"]], p = a[["Pr(>F)"]],
+             p_holm = NA, left_out = everyone - nlevels(cells$participant))
 }
 
 analysis <- function(name, rows, factors) {

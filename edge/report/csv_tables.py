@@ -142,13 +142,20 @@ def _topics(found: Findings) -> Rows:
             )
 
 
+class _Unrounded(float):
+    """Means of rounded thirds differ, which would break their ties in R."""
+
+    def __format__(self, _spec: str) -> str:
+        return repr(float(self)).removesuffix(".0")
+
+
 def _artool(found: Findings) -> Rows:
     for one in found.observations:
         *family, protocol = one.family
         yield (
             *(one.person, one.condition, one.topic, one.episode.intended),
             *(rated_level(one.episode, axis) for axis in AXES),
-            *(*family, one.measure, one.value, protocol),
+            *(*family, one.measure, _Unrounded(one.value), protocol),
         )
 
 
