@@ -4,7 +4,12 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from edge.api.arrays import Signal as Signal
     from edge.api.client import Client as Client
+    from edge.api.offline import features as features
+    from edge.api.offline import replay as replay
+    from edge.api.session import Session as Session
+    from edge.api.session import read_session as read_session
     from edge.common.errors import AffectdError as AffectdError
     from edge.common.errors import InputError as InputError
     from edge.wire.client import NoAnswer as NoAnswer
@@ -12,6 +17,11 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Client": "edge.api.client",
+    "read_session": "edge.api.session",
+    "Session": "edge.api.session",
+    "features": "edge.api.offline",
+    "replay": "edge.api.offline",
+    "Signal": "edge.api.arrays",
     "AffectdError": "edge.common.errors",
     "InputError": "edge.common.errors",
     "NoAnswer": "edge.wire.client",

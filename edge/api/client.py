@@ -4,25 +4,29 @@ import json
 import logging
 import queue
 import threading
-import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from time import monotonic
+from time import time as _now
 from typing import Any, Self
 
 from edge.common.errors import AffectdError, InputError
 from edge.common.toml_file import suggest
 from edge.config.loading import load_config
-from edge.wire.client import TIMEOUTS_S, DaemonClient, Fields, NoAnswer, Refused
+from edge.wire.client import TIMEOUTS_S, DaemonClient, Fields, NoAnswer, Refused, as_json
 from edge.wire.messages import BODIES, RETAINED
-from edge.wire.requests import BadRequest, parse_request
+from edge.wire.requests import BadRequest, encode_request, parse_request
 
 log = logging.getLogger(__name__)
 
 _TOPICS = [topic for topic in BODIES if topic not in ("reply", "explanation")]
 _NOTICE_CLOSING_S = 0.1
+_CLOCK_HOLDS_S = 20.0  # Two computers drift apart by about 1 ms in this time.
+_ROUND_TRIPS = 8
+_ROUNDING_S = 1e-5
 
 Callback = Callable[[Fields], object]
 
@@ -62,6 +66,8 @@ class Client:
             self._connections = stack.pop_all()
         self._asking, self._news = threading.Lock(), threading.Condition()
         self._latest: dict[str, Fields] = {}
+        self._offset = (0.0, 0.0)
+        """When it was measured, and what it was."""
         self._callbacks: list[tuple[str, Callback]] = []
         self._subscriptions: weakref.WeakSet[_Subscription] = weakref.WeakSet()
         self._calls: queue.Queue[tuple[Callback, Fields] | None] = queue.Queue()
@@ -87,18 +93,22 @@ class Client:
     def request(self, verb: str, /, **fields: object) -> Fields:
         """The reply, with the `response` that it brought, if any. Raises Refused or NoAnswer."""
         self._check_open()
-        payload = json.dumps(fields, default=_plain)
+        fields = json.loads(as_json(fields))
         try:
-            parse_request(verb, payload)  # The daemon cannot say whose request it could not read.
+            parse_request(verb, encode_request(fields))  # Some verbs could not even be a topic.
         except BadRequest as error:
             raise Refused(str(error), error.code) from None
         with self._asking:
             deque(self._asker.messages(0), maxlen=0)  # Responses to other clients' turns.
-            return self._asker.call(verb, **json.loads(payload))
+            return self._asker.call(verb, **fields)
 
-    def mark(self, label: str, **fields: object) -> Fields:
-        """Notes a moment in the recording."""
-        return self.request("mark", label=label, **fields)
+    def mark(self, label: str, *, time: float | None = None, **fields: object) -> Fields:
+        """Notes an event at `time`, which is this computer's time.time(), and by default now."""
+        happened = _now() if time is None else time
+        reply = self.request("mark", label=label, time=happened + self._offset_s(), **fields)
+        if "warning" in reply:
+            log.warning("%s", reply["warning"])
+        return reply
 
     def latest(self, topic: str, timeout_s: float = TIMEOUTS_S["message"]) -> Fields:
         """The newest payload. It waits only if there has been none, and then raises NoAnswer."""
@@ -128,7 +138,22 @@ class Client:
             for topic, payload in self._latest.items():
                 if topic in RETAINED and topic in subscription.topics:
                     subscription.inbox.put((topic, payload))
-        return _drawn(subscription, None if seconds is None else time.monotonic() + seconds)
+        return _drawn(subscription, None if seconds is None else monotonic() + seconds)
+
+    def _offset_s(self) -> float:
+        """How far the daemon's clock is ahead, by the quickest of a few round trips."""
+        measured, offset_s = self._offset
+        if abs(_now() - measured) > _CLOCK_HOLDS_S:
+            delay_s, offset_s = min(self._round_trip() for _ in range(_ROUND_TRIPS))
+            # No trip can tell these clocks apart, and most often they are one and the same.
+            offset_s = offset_s if abs(offset_s) > delay_s / 2 + _ROUNDING_S else 0.0
+            self._offset = _now(), offset_s
+        return offset_s
+
+    def _round_trip(self) -> tuple[float, float]:
+        sent, reply, heard = _now(), self.request("clock"), _now()
+        there_s, back_s = reply["received_time"] - sent, heard - reply["time"]
+        return there_s + back_s, (there_s - back_s) / 2
 
     def _check_open(self, *topics: str) -> None:
         if self._closed.is_set():
@@ -166,7 +191,7 @@ class Client:
 
 
 def _drawn(subscription: _Subscription, until_s: float | None) -> Iterator[tuple[str, Fields]]:
-    while until_s is None or (left_s := until_s - time.monotonic()) > 0:
+    while until_s is None or (left_s := until_s - monotonic()) > 0:
         try:
             message = subscription.inbox.get(timeout=None if until_s is None else left_s)
         except queue.Empty:
@@ -178,10 +203,3 @@ def _drawn(subscription: _Subscription, until_s: float | None) -> Iterator[tuple
 
 def _given(**settings: object) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if value not in (None, {})}
-
-
-def _plain(value: Any) -> object:
-    """A trial's values are often NumPy's."""
-    if not hasattr(value, "tolist"):
-        raise Refused(f"JSON cannot hold a {type(value).__name__}. Convert it first.", "invalid")
-    return value.tolist()

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from edge.config.loading import load_config
-from edge.readers.options import COLUMNS_EXAMPLE, Options, parse_channels, parse_columns
+from edge.readers.options import COLUMNS_EXAMPLE, Options
 from edge.readers.read import markers_together, read_together
 from edge.readers.recording import Marker
 from firmware_bridge.stream import Track
@@ -51,9 +51,5 @@ def read_markers(args: argparse.Namespace) -> list[Marker]:
 
 
 def _options(args: argparse.Namespace) -> list[Options]:
-    options = Options(
-        channels=None if args.channels is None else parse_channels(args.channels, "--channels"),
-        columns=None if args.columns is None else parse_columns(args.columns, "--columns"),
-        usual_channels=load_config(args.config).listed_sites,
-    )
+    options = Options.given(args.channels, args.columns, load_config(args.config).listed_sites)
     return [options] * len(args.recordings)

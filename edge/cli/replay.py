@@ -8,30 +8,20 @@ import argparse
 import json
 import logging
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from edge.affect.bundle import Bundle, bundle_from_files, load_bundle, locate
+from edge.api.replaying import Replay, messages_of, of_session, of_tracks, timed
 from edge.cli.options import add_config
 from edge.cli.recording_options import add_recordings, read_tracks
 from edge.cli.view import Transcript
 from edge.common.errors import AffectdError, InputError
 from edge.config.loading import load_config
-from edge.daemon.llm import LanguageModel
-from edge.dialog.faces import read_faces
-from edge.dialog.repertoire import Repertoire, load_bank, load_script
 from edge.engine.core import Engine
-from edge.engine.events import Event, MicrophoneReport, RecorderState, Request, time_of
-from edge.engine.jobs import Reword
-from edge.engine.reading_words import reader_for, with_meaning
-from edge.modalities.words.reader import Reader
-from edge.readers.playback import play
+from edge.engine.events import Event
 from edge.readers.request_script import read_script
 from edge.readers.source import is_session
-from edge.sessions.reader import Session, with_bundles
 from edge.wire.messages import Message, enveloped
-from firmware_bridge.stream import DeviceState
 
 log = logging.getLogger(__name__)
 
@@ -53,16 +43,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    is_one_session = len(args.recordings) == 1 and is_session(args.recordings[0])
-    # A session has its own wordings, and the address in it may be a stranger's.
-    engine, events, llm = (*_from_session(args), None) if is_one_session else _from_recordings(args)
+    engine, events, llm = _replay_of(args)
     if engine.bundle.synthetic:
         log.info("The bundle %s knows only simulated people.", engine.bundle.id)
-    timed = _messages(engine, _paced(events) if args.publish else events, llm)
+    said = messages_of(Replay(engine, _paced(events) if args.publish else events, llm))
     if args.publish:
-        timed = _published(engine, timed)
+        said = _published(engine, said)
     transcript, windows = Transcript(), 0
-    for seq, (at_s, message) in enumerate(timed):
+    for seq, (at_s, message) in enumerate(said):
         if message.topic == "affect":
             windows += message.body["end_s"] >= engine.config.window.length_s
         if args.json:
@@ -74,101 +62,26 @@ def run(args: argparse.Namespace) -> None:
         log.warning("The recording is shorter than a window of %g s.", engine.extractor.length_s)
 
 
-def _from_recordings(
-    args: argparse.Namespace,
-) -> tuple[Engine, Iterable[Event], LanguageModel | None]:
-    config = load_config(args.config)
-    tracks = read_tracks(args)
-    bundle = load_bundle(locate(args.model or config.model.path))
-    bundle.check_fit(config.window.length_s, [track.stream.signal for track in tracks])
-    script = read_script(args.events) if args.events else []
-    engine = Engine(config, bundle, config.repertoire())
-    if not script:
-        return engine, play(tracks, script), None
-    reader = reader_for(config.words, engine.repertoire.bank)
-    return (
-        engine,
-        _read_anew(play(tracks, script), reader, engine),
-        LanguageModel(config.llm, reader),
-    )
-
-
-def _read_anew(events: Iterable[Event], reader: Reader, engine: Engine) -> Iterator[Event]:
-    """Each is read only when the engine has been fed those before it."""
-    for event in events:
-        if isinstance(event, Request):
-            event = with_meaning(event, reader, engine.dialog.context)
-        yield event
-
-
-def _from_session(args: argparse.Namespace) -> tuple[Engine, Iterable[Event]]:
+def _replay_of(args: argparse.Namespace) -> Replay:
+    if len(args.recordings) > 1 or not is_session(args.recordings[0]):
+        config, tracks = load_config(args.config), read_tracks(args)
+        script = read_script(args.events) if args.events else []
+        return of_tracks(tracks, script, config, args.model)
     for flag in ("events", "channels", "columns", "align"):
         if getattr(args, flag):
             raise InputError(f"A session holds its own signals and requests. Leave out --{flag}.")
-    session = Session(args.recordings[0])
-    if not session.was_closed:
-        log.info("%s was not closed: it is still being written, or was cut off.", session.path)
-    # The recorded wordings answer what was felt then, which another bundle would change.
-    llm = {"url": None} if args.model else session.settings.get("llm", {})
-    config = load_config(args.config, defaults=session.settings, llm=llm)
-
-    def as_recorded(files: Mapping[str, bytes]) -> Bundle:
-        return bundle_from_files(files, f"in {session.path}")
-
-    bundle = load_bundle(locate(args.model)) if args.model else as_recorded(session.bundle_files)
-    bundle.check_fit(config.window.length_s, config.signals)
-    bank, script, own = config.empathy.bank, config.dialog.script, session.repertoire
-    repertoire = Repertoire(
-        load_bank(bank) if bank else own.bank,
-        load_script(script) if script else own.script,
-        {**own.faces, **read_faces(faces)} if (faces := config.empathy.faces) else own.faces,
-    )
-    # Another bundle serves from start to end, whatever the session changed to on the way.
-    events = session.events() if args.model else with_bundles(session.events(), as_recorded)
-    engine = Engine(config, bundle, repertoire)
-    is_set = "words" in config.model_fields_set
-    if repertoire.bank != own.bank or (
-        is_set and config.words.model_dump(mode="json") != session.words
-    ):
-        events = _read_anew(events, reader_for(config.words, repertoire.bank), engine)
-    elif args.model or repertoire != own or not session.ran_with(config):
-        events = (replace(e, recorded=None) if isinstance(e, Request) else e for e in events)
-    return engine, events
-
-
-def _messages(
-    engine: Engine, events: Iterable[Event], llm: LanguageModel | None
-) -> Iterator[tuple[float, Message]]:
-    """Each message with its time from the start."""
-    for at_s, event in _timed(events):
-        outputs = engine.feed(event)
-        for output in outputs:
-            if isinstance(output, Message):
-                yield at_s, output
-            elif llm and isinstance(output, Reword):
-                outputs += engine.feed(llm.reword(output))
-
-
-def _timed(events: Iterable[Event]) -> Iterator[tuple[float, Event]]:
-    start_s, at_s = None, 0.0
-    for event in events:
-        if not isinstance(
-            event, DeviceState | RecorderState | MicrophoneReport
-        ):  # These may be older.
-            start_s = time_of(event) if start_s is None else start_s
-            at_s = max(at_s, time_of(event) - start_s)
-        yield at_s, event
+    return of_session(args.recordings[0], args.config, args.model)
 
 
 def _paced(events: Iterable[Event]) -> Iterator[Event]:
     began_s = time.monotonic()
-    for at_s, event in _timed(events):
+    for at_s, event in timed(events):
         time.sleep(max(0.0, began_s + at_s - time.monotonic()))
         yield event
 
 
 def _published(
-    engine: Engine, timed: Iterable[tuple[float, Message]]
+    engine: Engine, said: Iterable[tuple[float, Message]]
 ) -> Iterator[tuple[float, Message]]:
     from edge.daemon.link import Link, broker_if_needed  # Late: most replays need no MQTT.
 
@@ -181,7 +94,7 @@ def _published(
                 raise AffectdError(
                     "There is no broker to publish to. Check mqtt.host and mqtt.port."
                 )
-            for at_s, message in timed:
+            for at_s, message in said:
                 link.publish(message)
                 yield at_s, message
         finally:

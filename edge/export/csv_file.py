@@ -14,6 +14,10 @@ class _Exact(float):
     pass
 
 
+Rows = tuple[Sequence[str], Iterable[Sequence[object]]]
+"""A table's header, and its rows."""
+
+
 def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = csv.writer(file, lineterminator="\n")
     table.writerow(map(cell, header))

@@ -1,10 +1,9 @@
 """events.csv: each mark with all that came with it, the body's response and its rating."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from edge.export import evoked
-from edge.export.csv_file import exact, free_columns
+from edge.export.csv_file import Rows, exact, free_columns
 from edge.readers.survey import Survey
 from edge.sessions.ratings import rated_spans
 from edge.wire import requests
@@ -43,7 +42,7 @@ def marked(found: Survey) -> list[Marked]:
     return events
 
 
-def events_table(found: Survey) -> tuple[Sequence[str], Iterable[Sequence[object]]]:
+def events_table(found: Survey) -> Rows:
     events = marked(found)
     free = free_columns((event.mark.fields for event in events), _HEADER)
     rows = (

@@ -19,9 +19,9 @@ from edge.common.errors import AffectdError, InputError
 from edge.export.bdf import export_bdf
 from edge.export.csv_file import write_csv
 from edge.export.events import events_table
-from edge.export.tables import export_ratings, export_signals, export_turns
+from edge.export.tables import export_signals, ratings_table, turns_table
 from edge.export.turns import turns_of
-from edge.export.windows import export_windows
+from edge.export.windows import windows_table
 from edge.readers.survey import survey
 from edge.sessions.reader import Session
 
@@ -42,9 +42,9 @@ def export_session(session: Session, folder: Path, *, replace: bool) -> list[Pat
     found = survey(session)
     turns = turns_of(found)
     writers: Writers = {
-        "windows.csv": lambda file: export_windows(file, session),
-        "turns.csv": lambda file: export_turns(file, found, turns),
-        "ratings.csv": lambda file: export_ratings(file, found),
+        "windows.csv": lambda file: write_csv(file, *windows_table(session)),
+        "turns.csv": lambda file: write_csv(file, *turns_table(found, turns)),
+        "ratings.csv": lambda file: write_csv(file, *ratings_table(found)),
         "events.csv": lambda file: write_csv(file, *events_table(found)),
         "session.bdf": lambda file: export_bdf(file, found, turns),
         "signals.csv": lambda file: export_signals(file, found),

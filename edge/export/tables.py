@@ -7,7 +7,7 @@ from typing import IO
 
 import numpy as np
 
-from edge.export.csv_file import cell, exact, field, free_columns, write_csv
+from edge.export.csv_file import Rows, cell, exact, field, free_columns
 from edge.export.events import SCORES
 from edge.export.turns import Turn
 from edge.modalities.table import MODALITIES
@@ -56,7 +56,7 @@ def _plain(text: str) -> object:
     return cell(re.sub(r'[,"%\s]', "_", text))
 
 
-def export_turns(file: IO[str], found: Survey, turns: Sequence[Turn]) -> None:
+def turns_table(found: Survey, turns: Sequence[Turn]) -> Rows:
     header = ["pseudonym", "turn_id", "start_s", "end_s", "condition", "topic", "text", *_RESPONSE]
     header += (f"tone_{name}" for name in TurnTone.model_fields)
     rows = (
@@ -68,10 +68,10 @@ def export_turns(file: IO[str], found: Survey, turns: Sequence[Turn]) -> None:
         ]
         for turn in turns
     )
-    write_csv(file, header, rows)
+    return header, rows
 
 
-def export_ratings(file: IO[str], found: Survey) -> None:
+def ratings_table(found: Survey) -> Rows:
     header = ["pseudonym", "time_s", "start_s", "end_s", "condition", "topic", *SCORES, "stimulus"]
     spans = list(rated_spans(found.requests))
     free = free_columns((span.given.fields for span in spans), header)
@@ -85,7 +85,7 @@ def export_ratings(file: IO[str], found: Survey) -> None:
         ]
         for span in spans
     )
-    write_csv(file, [*header, *free.values()], rows)
+    return [*header, *free.values()], rows
 
 
 def _rounded(time_s: float | None) -> float | None:

@@ -1,10 +1,11 @@
 """windows.csv: for each hop, the estimate that was published and the features behind it."""
 
+import itertools
 import logging
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import Any
 
 from edge.affect import manifest
 from edge.affect.bundle import Bundle, bundle_from_files, parse_manifest
@@ -18,10 +19,12 @@ from edge.engine.events import Event, Request, Resumed
 from edge.engine.jobs import JobDone
 from edge.engine.opinions import opinions_of
 from edge.engine.sensing import Hop, Sensing
-from edge.export.csv_file import field, write_csv
+from edge.export.csv_file import Rows, field
 from edge.modalities.table import MODALITIES
+from edge.readers.playback import play
 from edge.sessions.reader import Session
 from edge.wire import messages, requests
+from firmware_bridge.stream import Track
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +55,12 @@ _HEADER = [
     "break_s",
     *_VOICE,
 ]
+FEATURES_HEADER = [
+    "end_s",
+    *(f"{signal}_usable" for signal in MODALITIES),
+    *(name for signal in MODALITIES for name in MODALITIES[signal].features),
+    *(f"{signal}_reason" for signal in MODALITIES),
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +77,22 @@ class Window:
     """How long the daemon was away since the hop before."""
 
 
-def export_windows(file: IO[str], session: Session) -> None:
-    write_csv(file, _HEADER, _rows(session))
+def windows_table(session: Session) -> Rows:
+    return _HEADER, _rows(session)
+
+
+def features_table(tracks: Sequence[Track], config: Config, recipe: Recipe) -> Rows:
+    """Of recordings, for each whole window."""
+    hops = Sensing(config, recipe).hops(play(tracks))
+    whole = (hop for hop in hops if hop.end_s >= config.window.length_s)
+    if not (first := next(whole, None)):
+        log.warning("The recording is shorter than a window of %g s.", config.window.length_s)
+    return FEATURES_HEADER, map(_features_row, itertools.chain([first] if first else [], whole))
+
+
+def _features_row(hop: Hop) -> list[object]:
+    faults = [hop.readings[signal].fault for signal in MODALITIES]
+    return [hop.end_s, *(not fault for fault in faults), *feature_cells(hop), *faults]
 
 
 def windows_of(session: Session, events: Iterable[Event]) -> Iterator[Window]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Self
 
 from edge.common.errors import InputError
 from edge.readers.recording import checked_rate
@@ -39,6 +40,17 @@ class Options:
     """For a plain table."""
     usual_channels: tuple[str, ...] | None = None
     """Like `channels`, but only for a file that names no site."""
+
+    @classmethod
+    def given(
+        cls, channels: str | None, columns: str | None, usual: tuple[str, ...] | None
+    ) -> Self:
+        """From the text of --channels and --columns."""
+        return cls(
+            channels=None if channels is None else parse_channels(channels, "--channels"),
+            columns=None if columns is None else parse_columns(columns, "--columns"),
+            usual_channels=usual,
+        )
 
 
 def signal_of(role: str) -> Signal | None:

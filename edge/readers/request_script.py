@@ -14,10 +14,10 @@ _FORM = 'Write one object a line, like {"at_s": 70, "verb": "turn_start"}.'
 
 def read_script(path: Path) -> list[Request]:
     lines = enumerate(read_text(path, "list of events", most_mib=16).split("\n"), start=1)
-    return [_request(line, f"{path} line {number}") for number, line in lines if line.strip()]
+    return [request_from(line, f"{path} line {number}") for number, line in lines if line.strip()]
 
 
-def _request(line: str, place: str) -> Request:
+def request_from(line: str, place: str) -> Request:
     try:
         fields = json.loads(line, parse_int=float)
         at_s, verb = fields["at_s"], fields["verb"]

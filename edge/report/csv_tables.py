@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 
 from edge.common.axes import AXES, STATES
+from edge.export.csv_file import exact
 from edge.modalities.table import MODALITIES
 from edge.report.agreement import CHANCE
 from edge.report.findings import Findings
@@ -142,20 +143,14 @@ def _topics(found: Findings) -> Rows:
             )
 
 
-class _Unrounded(float):
-    """Means of rounded thirds differ, which would break their ties in R."""
-
-    def __format__(self, _spec: str) -> str:
-        return repr(float(self)).removesuffix(".0")
-
-
 def _artool(found: Findings) -> Rows:
+    """Unrounded, as means of rounded thirds differ, which would break their ties in R."""
     for one in found.observations:
         *family, protocol = one.family
         yield (
             *(one.person, one.condition, one.topic, one.episode.intended),
             *(rated_level(one.episode, axis) for axis in AXES),
-            *(*family, one.measure, _Unrounded(one.value), protocol),
+            *(*family, one.measure, exact(one.value), protocol),
         )
 
 

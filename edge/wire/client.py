@@ -7,7 +7,7 @@ import queue
 import secrets
 import ssl
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -57,6 +57,17 @@ def unreadable(verb: str, fields: Fields) -> Fields | None:
         if error.id is None:
             return dict(reply(verb, None, str(error), error.code).body)
     return None
+
+
+def as_json(fields: Mapping[str, object]) -> str:
+    """A lab's values are often NumPy's."""
+
+    def plain(value: Any) -> object:
+        if not hasattr(value, "tolist"):
+            raise Refused(f"JSON cannot hold a {type(value).__name__}. Convert it.", "invalid")
+        return value.tolist()
+
+    return json.dumps(dict(fields), default=plain)
 
 
 class DaemonClient:
@@ -128,7 +139,8 @@ class DaemonClient:
     def request(self, verb: str, fields: Fields) -> None:
         """Dropped while there is no broker: paho would deliver it late."""
         if self.is_connected:
-            self._client.publish(f"{self._prefix}request/{verb}", encode_request(fields), qos=1)
+            qos = 0 if verb == "clock" else 1  # An acknowledgement can hold up the reply behind it.
+            self._client.publish(f"{self._prefix}request/{verb}", encode_request(fields), qos)
 
     def ask(self, verb: str, fields: Fields) -> Fields:
         """The reply, with any response that it brought. Raises NoAnswer."""

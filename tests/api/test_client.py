@@ -1,12 +1,16 @@
 import queue
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import affectd
+from edge.engine.events import Request
+from edge.sessions.reader import Session
+from edge.wire.requests import Mark
 from tests import live
 
 
@@ -93,3 +97,23 @@ def test_every_name_is_there_and_a_client_loads_no_kernels():
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False set()\n"
     assert [getattr(affectd, name).__name__ for name in dir(affectd)] == sorted(affectd.__all__)
+
+
+@pytest.mark.parametrize("ahead_s", [0, 3600])
+def test_a_mark_is_stamped_on_the_daemons_clock(running, client, monkeypatch, ahead_s):
+    monkeypatch.setattr("edge.api.client._now", lambda: time.time() + ahead_s)
+    label, shown = f"ahead {ahead_s}", time.time() - 0.25
+
+    assert "warning" not in client.mark(label, time=shown + ahead_s, trial=np.int64(3))
+    before, _, after = time.time(), client.mark(f"{label} now"), time.time()
+
+    def stored():
+        events = (event for path in running.sessions() for event in Session(path).events())
+        asked = (event.body for event in events if isinstance(event, Request))
+        marks = {body.label: body for body in asked if isinstance(body, Mark)}
+        return f"{label} now" in marks and marks
+
+    marks, error_s = live.wait_until(stored), 0.05 if ahead_s else 1e-6
+    assert marks[label].time == pytest.approx(shown, abs=error_s)
+    assert marks[label].fields == {"trial": 3}
+    assert before - error_s <= marks[f"{label} now"].time <= after + error_s

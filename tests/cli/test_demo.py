@@ -71,7 +71,11 @@ def test_a_wheel_holds_everything_and_runs_away_from_the_checkout(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "installed")
         names = set(wheel.namelist())
-    modules = [*source.glob("edge/**/*.py"), *source.glob("firmware_bridge/**/*.py")]
+    modules = [
+        *source.glob("affectd/*"),
+        *source.glob("edge/**/*.py"),
+        *source.glob("firmware_bridge/**/*.py"),
+    ]
     assert {str(path.relative_to(source)) for path in modules} <= names
     assert {f"affectd_models/{name}/CARD.md" for name in ("starter", "demo")} <= names
 

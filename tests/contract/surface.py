@@ -3,7 +3,6 @@
 import argparse
 import importlib
 
-from edge.cli.features import HEADER
 from edge.cli.main import COMMANDS
 from edge.config.settings import Config
 from edge.console.lines import LineFile
@@ -11,6 +10,7 @@ from edge.dialog.bank import Bank
 from edge.dialog.faces import FaceFile
 from edge.dialog.repertoire import load_repertoire
 from edge.dialog.script import Script
+from edge.export.windows import FEATURES_HEADER as HEADER
 from edge.study.protocol import Protocol
 from edge.wire.schemas import schemas
 

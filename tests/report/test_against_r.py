@@ -81,7 +81,7 @@ def cell_means(answers, anova):
 
 
 def aligned_rank_anova(people, anova):
-    """F, its residual degrees of freedom and p, for factors of two levels (Wobbrock et al. 2011)."""
+    """F, residual degrees of freedom and p, for factors of two levels (Wobbrock et al. 2011)."""
     cells, factors = sorted(people[0]), FACTORS[anova["analysis"]]
     values = np.array([[person[cell] for cell in cells] for person in people])
     signs = np.ones(len(cells), int)
