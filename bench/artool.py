@@ -16,7 +16,14 @@ d <- read.csv("artool.csv")
 found <- do.call(rbind, lapply(split(d, paste(d$kind, d$source, d$measure)), function(one) {
   means <- na.omit(tapply(one$value, one[c("participant", "condition")], mean))
   differences <- round(means[, "empathetic"] - means[, "neutral"], 9)
-  test <- suppressWarnings(wilcox.test(differences[differences != 0]))
+  changed <- differences[differences != 0]
+  test <- suppressWarnings(wilcox.test(changed))
+  if (length(changed) <= 13) { # With ties R only approximates, where the report counts every case.
+    ranks <- rank(abs(changed))
+    sums <- as.matrix(expand.grid(rep(list(c(-1, 1)), length(ranks)))) %*% ranks
+    test$p.value <- mean(abs(sums) >= abs(sum(sign(changed) * ranks)))
+    test$method <- "every way that the signs could fall"
+  }
   data.frame(one[1, c("kind", "source", "measure")], pairs = nrow(means),
              positive_rank_sum = test$statistic, p = test$p.value, method = test$method)
 }))

@@ -39,7 +39,7 @@ if eeg := session.signals.get("eeg"):
     lost = mne.preprocessing.annotate_nan(raw.copy().pick([0]))
     raw.set_annotations(mne.Annotations(lost.onset, lost.duration, "BAD_lost"))
     raw.annotations.append(markers["time_s"] - eeg.start_s, 0, markers["label"].tolist())
-    raw.apply_function(np.nan_to_num)
+    raw.apply_function(lambda values: np.nan_to_num(values))
     spectrum = raw.compute_psd(fmin=1, fmax=45, n_fft=round(2 * eeg.rate_hz))
     power_uv2 = spectrum.get_data().mean(axis=0) * 1e12
     axes[3].semilogy(spectrum.freqs, power_uv2)

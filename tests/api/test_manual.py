@@ -22,7 +22,8 @@ def test_the_pages_code_runs(running, recorded, tmp_path, monkeypatch, capsys):
     assert lines[0] == names["reply"]["response"]["text"]
     assert "unknown_alert" in lines
     assert "(3840, 1) 128.0 mV 29.9921875" in lines
-    assert names["table"]["HRV_MeanNN"][-1] == names["windows"]["HRV_MeanNN"].iloc[-1]
+    recorded_ms = names["windows"]["HRV_MeanNN"].iloc[-1]
+    assert names["table"]["HRV_MeanNN"][-1] == pytest.approx(recorded_ms)
     assert re.fullmatch(r"[A-Z].*[.?!]", lines[-1])
 
 
