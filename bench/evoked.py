@@ -1,6 +1,7 @@
 """Responses to events against NeuroKit2's event-related analysis: python -m bench.evoked DATA
 
-The recordings have no marks, so both are asked about the same moments, at even steps.
+The recordings have no marks, so both are asked about the same made-up moments: for the heart at
+even steps, and for the skin 2 s before each response that NeuroKit2 finds.
 """
 
 import argparse
@@ -16,6 +17,8 @@ from edge.modalities.table import MODALITIES
 from edge.readers.read import read_recording
 
 LENGTH_S = 6.0
+_MOST_PER_FILE = 40
+_SCR = ["SCR_Peak_Amplitude", "SCR_Peak_Amplitude_Time"]
 _CLEANING = RECIPES["default"].extractor(20, 50).cleaning
 
 
@@ -28,17 +31,21 @@ def _ppg_process(x, rate_hz):
 _THEIRS = {"eda": (nk.eda_process, nk.eda_eventrelated), "ppg": (_ppg_process, nk.ppg_eventrelated)}
 
 
-def both(path, signal, step_s, most_s=600):
+def both(path, signal):
     """For each moment, our values or the fault, and NeuroKit2's row."""
     track = next(t for t in read_recording(path).tracks if t.stream.signal == signal)
-    rate_hz = track.stream.rate_hz
-    rows = np.concatenate(list(track.chunks()))[: round(most_s * rate_hz)]
-    onsets = np.arange(8 * rate_hz, len(rows) - 9 * rate_hz, step_s * rate_hz).astype(int)
+    rate_hz, rows = track.stream.rate_hz, np.concatenate(list(track.chunks()))
     process, analyse = _THEIRS[signal]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         known = np.flatnonzero(~np.isnan(rows[:, 0]))
-        signals, _ = process(np.interp(range(len(rows)), known, rows[known, 0]), rate_hz)
+        signals, found = process(np.interp(range(len(rows)), known, rows[known, 0]), rate_hz)
+        onsets = np.arange(8 * rate_hz, len(rows), 9 * rate_hz)
+        if signal == "eda":
+            onsets = found["SCR_Onsets"][found["SCR_Amplitude"] >= 0.02] - 2 * rate_hz
+        onsets = onsets[(onsets > 2 * rate_hz) & (onsets < len(rows) - 7 * rate_hz)].astype(int)
+        if not len(onsets := onsets[:: len(onsets) // _MOST_PER_FILE + 1]):
+            return
         theirs = analyse(nk.epochs_create(signals, list(onsets), rate_hz, -1, LENGTH_S))
     margin = round(MODALITIES[signal].evoked.margin_s * rate_hz)
     for onset, (_, their) in zip(onsets, theirs.iterrows(), strict=True):
@@ -48,25 +55,22 @@ def both(path, signal, step_s, most_s=600):
 
 
 def skin(pairs):
-    """Where NeuroKit2 has a response that begins 1 to 4 s after the event."""
-    usable = [(ours, their) for ours, their in pairs if not isinstance(ours, str)]
-    found = [
-        (ours[0] or np.nan, ours[1], ours[2] or np.nan, latency_s, their.SCR_Peak_Amplitude, peak_s)
-        for ours, their in usable
-        if 1 <= (latency_s := (peak_s := their.SCR_Peak_Amplitude_Time) - their.SCR_RiseTime) <= 4
-        and their.SCR_Peak_Amplitude >= 0.02
+    """Where NeuroKit2's response begins 1 to 4 s after the event, and rises for 0.5 s or more."""
+    pairs = [
+        (ours, (their.SCR_Peak_Amplitude_Time - their.SCR_RiseTime, *their[_SCR]))
+        for ours, their in pairs
+        if their.SCR_RiseTime >= 0.5
     ]
-    latency_s, size_us, peak_s, their_latency_s, their_us, their_peak_s = np.array(found).T
-    same = np.abs(peak_s - their_peak_s) < 0.5
+    pairs = [(ours, theirs) for ours, theirs in pairs if 1 <= theirs[0] <= 4]
+    known = np.array([pair for pair in pairs if not isinstance(pair[0], str)], float)
+    (latency_s, size_us, peak_s), (their_latency_s, their_us, their_peak_s) = known.transpose(1, 2, 0)
     return {
         "epochs": len(pairs),
-        "known": len(usable) / len(pairs),
-        "their responses": len(found),
-        "same peak": same.mean(),
-        "median latency off, s": np.median(np.abs(latency_s - their_latency_s)[same]),
-        "median amplitude off, share": np.median(np.abs(size_us / their_us - 1)[same]),
+        "known": len(known) / len(pairs),
+        "same peak": np.mean(np.abs(peak_s - their_peak_s) < 0.5),
+        "amplitude within 10%": np.mean(np.abs(size_us / their_us - 1) <= 0.1),
         "amplitude r": np.corrcoef(size_us, their_us)[0, 1],
-        "ours alone": np.mean([o[1] > 0 for o, t in usable if not t.EDA_SCR]),
+        "median latency off, s": np.nanmedian(np.abs(latency_s - their_latency_s)),
     }
 
 
@@ -82,10 +86,10 @@ def heart(pairs):
     }
 
 
-def _pairs(paths, signal, step_s):
+def _pairs(paths, signal):
     for path in paths:
         try:
-            yield from list(both(path, signal, step_s))
+            yield from list(both(path, signal))
         except (ValueError, IndexError) as error:
             print(f"NeuroKit2 fails on {path.name}: {error}")
 
@@ -95,10 +99,10 @@ def main():
     parser.add_argument("data", type=Path, help="the folder of public recordings")
     data = parser.parse_args().data
     fingers = sorted(data.glob("shimmer_ecg/*.gz"))
-    wrists = sorted(data.glob("stress_predict/*.zip"))
-    for name, paths, step_s in (("wrist", wrists, 15), ("fingers", fingers, 6)):
-        for signal, summary in (("eda", skin), ("ppg", heart)):
-            figures = summary(list(_pairs(paths, signal, step_s)))
+    wrists = sorted(data.glob("stress_predict/*.zip"))[1::2]  # The others shaped the gate.
+    for signal, summary in (("eda", skin), ("ppg", heart)):
+        for name, paths in (("wrist", wrists), ("fingers", fingers)):
+            figures = summary(list(_pairs(paths, signal)))
             print(name, signal, {key: round(float(value), 3) for key, value in figures.items()})
 
 

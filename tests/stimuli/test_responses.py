@@ -21,7 +21,7 @@ RATE_HZ = 64
 TIMES_S = np.arange(150 * RATE_HZ) / RATE_HZ
 # The onset, the skin's latency and rise, and the change of heart rate.
 PLANTED = [(10, 1.5, 0.5, -6), (22, 2.5, 0.1, 5), (34, 0, 0, 0), (60, 3.5, 0.3, 0)]
-SPOILT_S = {"gaps": 80, "no_contact": 100, "noisy": 120, "ended": 147}
+SPOILT_S = {"gaps": 80, "no_contact": 100, "noisy": 120, "slip": 136, "ended": 147}
 
 
 def skin():
@@ -31,6 +31,7 @@ def skin():
         shape = np.exp(-since_s / 2) - np.exp(-since_s / 0.75)  # It peaks after 1.18 s.
         level += rise_us * shape / shape.max()
     level[(TIMES_S > 102) & (TIMES_S < 104)] = 0
+    level[(TIMES_S > 139) & (TIMES_S < 139.25)] *= 0.7
     return level
 
 
@@ -84,10 +85,10 @@ def test_each_planted_response_is_found(session):
 
 def test_a_response_is_unknown_where_its_signal_is_bad(session):
     rows = table(session.parent / "events.csv")[4:]
-    assert [row["eda_reason"] for row in rows] == ["gaps", "no_contact", "noisy", "gaps"]
+    assert [row["eda_reason"] for row in rows] == ["gaps", "no_contact", "noisy", "noisy", "gaps"]
     assert {row["scr_amplitude_us"] for row in rows} == {""}
-    assert [bool(row["ppg_reason"]) for row in rows] == [True, False, True, True]
-    assert [bool(row["heart_rate_change_bpm"]) for row in rows] == [False, True, False, False]
+    is_known = [(not row["ppg_reason"], bool(row["heart_rate_change_bpm"])) for row in rows]
+    assert is_known == [(known, known) for known in (False, True, False, True, False)]
 
 
 def test_a_straps_beats_give_the_change_of_heart_rate(tmp_path):

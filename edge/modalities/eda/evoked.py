@@ -11,6 +11,9 @@ from firmware_bridge.stream import Floats
 _LATENCY_S = (0.5, 5.0)
 _BEFORE_S, _AFTER_S = 1.0, 6.0
 _ONSET_SLOPE_SHARE = 0.1
+# Sweat neither rises nor drains this quickly. An electrode that slips does.
+_LEAST_RISE_S = 0.4
+_FALL_S, _MOST_FALL_SHARE, _MOST_FALL_US = 0.25, 0.05, 0.02
 
 
 def _measure(epoch: Epoch) -> tuple[float | None, ...] | Fault:
@@ -25,13 +28,20 @@ def _measure(epoch: Epoch) -> tuple[float | None, ...] | Fault:
     whole = _unbroken(is_off | epoch.unknown, core)
     cleaned = features.smoothed(features.without_steps(epoch.rows[whole]), rate_hz)
     phasic, times_s = features.phasic_of(cleaned, rate_hz), epoch.times_s[whole]
+    if _slips(cleaned[core.start - whole.start : core.stop - whole.start], rate_hz):
+        return "noisy"
     # The fall at the end shows a rise that the samples end in.
     ended = np.append(phasic, -np.inf)
     rises = [
         (_onset(phasic, trough, peak), peak)
         for trough, peak in features.rises(ended, cleaned, epoch.unknown[whole])
     ]
-    timely = [rise for rise in rises if _LATENCY_S[0] <= times_s[rise[0]] <= _LATENCY_S[1]]
+    timely = [
+        (onset, peak)
+        for onset, peak in rises
+        if _LATENCY_S[0] <= times_s[onset] <= _LATENCY_S[1]
+        and peak - onset >= _LEAST_RISE_S * rate_hz
+    ]
     if not timely:
         return None, 0.0, None
     sizes_us = np.array([phasic[peak] - phasic[onset] for onset, peak in timely])
@@ -40,6 +50,12 @@ def _measure(epoch: Epoch) -> tuple[float | None, ...] | Fault:
     if peak == len(phasic) - 1:
         return "gaps"
     return times_s[onset], sizes_us[first], times_s[peak]
+
+
+def _slips(level: Floats, rate_hz: float) -> bool:
+    lag = max(1, round(_FALL_S * rate_hz))
+    most_us = np.maximum(_MOST_FALL_SHARE * level[:-lag], _MOST_FALL_US)
+    return bool((level[:-lag] - level[lag:] > most_us).any())
 
 
 def _unbroken(is_broken: Mask, core: slice) -> slice:
