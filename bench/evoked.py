@@ -63,7 +63,9 @@ def skin(pairs):
     ]
     pairs = [(ours, theirs) for ours, theirs in pairs if 1 <= theirs[0] <= 4]
     known = np.array([pair for pair in pairs if not isinstance(pair[0], str)], float)
-    (latency_s, size_us, peak_s), (their_latency_s, their_us, their_peak_s) = known.transpose(1, 2, 0)
+    (latency_s, size_us, peak_s), (their_latency_s, their_us, their_peak_s) = known.transpose(
+        1, 2, 0
+    )
     return {
         "epochs": len(pairs),
         "known": len(known) / len(pairs),

@@ -49,7 +49,8 @@ def test_marks_from_another_clock_land_within_5_ms_of_their_samples(lab, monkeyp
     began = counting_board(lab)
     lab.record()
     daemon = lab.daemon()
-    lab.listener().wait("affect", lambda affect: affect["end_s"] >= 2, live.START_S)
+    with live.Listener(lab.port) as heard:
+        heard.wait("affect", lambda affect: affect["end_s"] >= 2, live.START_S)
     study = runpy.run_path(ROOT / "examples" / "picture_study.py")["main"]
     real_time, show, shown = time.time, study.__globals__["show"], {}
 
@@ -76,7 +77,6 @@ def test_marks_from_another_clock_land_within_5_ms_of_their_samples(lab, monkeyp
     for event in events:
         onset_s = onsets_s[f"mark/picture/{event['value']}"]
         count = np.interp(onset_s, raw.times, raw.get_data(units="uV")[0])
-        print("OFF", began[0] + count / RATE_HZ - shown[event["value"]])
         assert began[0] + count / RATE_HZ == pytest.approx(shown[event["value"]], abs=0.005)
         assert float(event["onset_s"]) == pytest.approx(onset_s, abs=1e-5)
         assert float(event["arrived_s"]) > onset_s + 0.3
