@@ -5,7 +5,6 @@ EmpatheticDialogues and EmoBank are only scored. AFFECTD_WORDS__ENCODER names an
 
 import argparse
 import csv
-import gzip
 import json
 import re
 import subprocess
@@ -23,15 +22,10 @@ from edge.config.loading import load_config
 from edge.dialog.story import Story
 from edge.engine.reading_words import reader_for
 from edge.modalities.words.types import Risk
-from models.fit_words.turns import own_turns, read_turns
+from models.fit_words.turns import own_turns, read_turns, table
 
 SIGN = {"high": 1, "low": -1, None: 0}
 BLIND = Path(__file__).with_name("words_blind.txt")
-
-
-def table(data, name):
-    with gzip.open(data / "text" / f"{name}.csv.gz", "rt", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def read(conversations):

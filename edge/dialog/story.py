@@ -12,6 +12,7 @@ _FADE = 0.5
 _SUBJECT_TURNS, TROUBLE_TURNS = 4, 6
 # Suspense and small mishaps: good news that follows them is simply good.
 _PASSING = (None, "nuisance", "interview", "exam", "performance", "moving", "trip", "baby")
+_LASTING = ("sadness", "loneliness", "guilt")
 
 
 class Story:
@@ -57,10 +58,7 @@ class Story:
         if level == "high" and (is_corrected or meaning.emotion == "relief"):
             self.trouble_turns = 0
         elif is_corrected or meaning.p_trouble > 0.5:
-            lasts = meaning.situation not in _PASSING or meaning.emotion in (
-                "sadness",
-                "loneliness",
-            )
+            lasts = meaning.situation not in _PASSING or meaning.emotion in _LASTING
             self.trouble_turns = max(
                 self.trouble_turns, TROUBLE_TURNS if lasts or is_corrected else 1
             )

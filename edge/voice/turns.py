@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from edge.config.settings import Voice
+from edge.modalities.words.encoder import Encoder
 from edge.voice import models
 from edge.voice.detection import Detector, Frame
-from edge.voice.ending import GOES_ON_WITHIN_S, ending_pause_s
+from edge.voice.ending import GOES_ON_WITHIN_S, ending_pause_s, for_the_rest_s
 from edge.voice.piece import Piece
 from edge.voice.recognition import Recogniser
 from edge.voice.sound import FRAME, FRAME_S, NO_SOUND, Sound
@@ -46,6 +47,8 @@ class Ended:
     tone: TurnTone | None
     sound: Sound
     """With its long pauses shortened."""
+    resumes: bool = False
+    """It began so soon after the last turn was ended that no reply can have been heard."""
 
 
 Heard = Began | SoFar | Ended
@@ -56,11 +59,14 @@ class _Turn:
     start_s: float
     end_s: float
     longest_pause_s: float
+    resumes: bool
     piece: Piece = field(default_factory=Piece)
     texts: list[str] = field(default_factory=list)
     sounds: list[Sound] = field(default_factory=list)
     contours: list[Contour] = field(default_factory=list)
     silent_frames: int = 0
+    rest_s: float = 0.0
+    """How much longer to wait at this pause, for the rest of the sentence."""
     told: str | None = None
     """The text that was last passed on. None until the turn is known to be one."""
 
@@ -74,6 +80,7 @@ class Listener:
         self._pause_s = voice.pause_s
         self._detector = Detector(*models.checked_files(voice, models.DETECTOR.name))
         self._recogniser = Recogniser(*models.checked_files(voice, voice.recogniser))
+        self._encoder = Encoder()
         self.is_held = False
         """While it is, only a silence so long that the button must be stuck ends a turn."""
         self.reset()
@@ -94,7 +101,7 @@ class Listener:
         self._turn: _Turn | None = None
         self._lead: deque[Frame] = deque(maxlen=_LEAD)
         self._unframed, self._now_s, self._run = NO_SOUND, 0.0, 0
-        self._last_end_s = -np.inf
+        self._last_end_s = self._last_ended_s = -np.inf
 
     def feed(self, sound: Sound, agent_says: str = "", hurries: bool = False) -> list[Heard]:
         """`agent_says` is what may be echoing now. A hurry puts off reading until a pause."""
@@ -115,10 +122,11 @@ class Listener:
         self._close_piece(turn)
         if turn.told is None and not turn.sounds:
             return []
-        self._last_end_s = turn.end_s
+        self._last_end_s, self._last_ended_s = turn.end_s, self._now_s
         tone = summary_of(np.concatenate(turn.contours)) if turn.contours else None
         sound = np.concatenate([NO_SOUND, *turn.sounds])
-        ended = Ended(turn.start_s, turn.end_s, turn.text[:MOST_CHARACTERS] or None, tone, sound)
+        text = turn.text[:MOST_CHARACTERS] or None
+        ended = Ended(turn.start_s, turn.end_s, text, tone, sound, turn.resumes)
         return [Began(), ended] if turn.told is None else [ended]
 
     def _hear(self, frame: Frame, hurries: bool) -> list[Heard]:
@@ -140,13 +148,14 @@ class Listener:
             turn.piece.add(self._take_lead())
             return self._at_pause(turn)
         talked_s = turn.end_s - turn.start_s
-        pause_s = ending_pause_s(self._pause_s, turn.text, talked_s, turn.longest_pause_s)
+        pause_s = ending_pause_s(self._pause_s, turn.rest_s, talked_s, turn.longest_pause_s)
         is_over = turn.silent_frames * FRAME_S >= (_HELD_PAUSE_S if self.is_held else pause_s)
         return self.finish() if is_over and not self._run else []
 
     def _new_turn(self, start_s: float) -> _Turn:
         pause_s = start_s - self._last_end_s
-        return _Turn(start_s, start_s, pause_s if pause_s < GOES_ON_WITHIN_S else 0.0)
+        resumes = start_s - self._last_ended_s < GOES_ON_WITHIN_S
+        return _Turn(start_s, start_s, pause_s if pause_s < GOES_ON_WITHIN_S else 0.0, resumes)
 
     def _take_lead(self) -> list[Frame]:
         frames = list(self._lead)
@@ -173,6 +182,7 @@ class Listener:
             self._close_piece(turn)
         elif turn.piece.is_echo:
             turn.piece = Piece()
+        turn.rest_s = for_the_rest_s(turn.text, self._encoder)
         if turn.told is None and not (turn.sounds or turn.piece.may_be_speech):
             self._turn = None  # A noise must not count as the start of what is said next.
         return self.finish() if self._is_full(turn) else self._tell(turn, paused=True)

@@ -9,7 +9,7 @@ import torch
 
 from edge.dialog.repertoire import load_repertoire
 from edge.modalities.words.encoder import SHIPPED
-from models.fit_words import export, training
+from models.fit_words import export, training, wording
 from models.fit_words.examples import Examples
 from models.fit_words.lines import write_lines
 from models.fit_words.network import PARTS, Network
@@ -18,6 +18,8 @@ from models.fit_words.turns import FOLDER, goemotions, own_turns
 _MORE_OF_PITFALLS = 2
 _COMMENTS_PER_TURN = 0.3
 """GoEmotions is real and messy, but far from our use, so each epoch takes a fresh sample."""
+
+_ENDINGS_PER_TURN = 0.25
 
 
 def main() -> None:
@@ -39,20 +41,24 @@ def main() -> None:
     export.write_norms(args.data, args.out)
 
     lines, tokenizer = load_repertoire().bank.texts, export.new_tokenizer(args.data)
-    own, comments = own_turns("train", args.turns), goemotions(args.data, "train")
-    comments = [turn for turn in comments if "high" in turn.targets or rng.random() < 0.25]
+    own, every = own_turns("train", args.turns), goemotions(args.data, "train")
+    comments = [turn for turn in every if "high" in turn.targets or rng.random() < 0.25]
     examples = Examples(tokenizer, own, [line for line in lines if "{" not in line], args.seed)
+    alarming = [turn for turn in every if turn.labels]
+    spoken = [turn for turn in own if not turn.is_reply and "foreign" not in turn.labels]
     pitfalls = _MORE_OF_PITFALLS * [turn for turn in own if turn.source == "pitfalls"]
     epochs = []
     for done in range(int(-(-args.epochs // 1))):
-        turns = own + pitfalls + rng.sample(comments, int(_COMMENTS_PER_TURN * len(own)))
+        turns = own + pitfalls + alarming + rng.sample(comments, int(_COMMENTS_PER_TURN * len(own)))
         turns = rng.sample(turns, int(min(1, args.epochs - done) * len(turns)))
-        epochs.append([examples.varied(turn) for turn in turns])
+        cut = rng.choices(spoken + comments, k=int(_ENDINGS_PER_TURN * len(turns)))
+        epochs.append([*map(examples.varied, turns), *map(examples.ending, cut)])
     network = Network(args.without).train()
     training.fit(network, epochs, args.seed)
 
     held_out = own_turns("valid", args.turns) + goemotions(args.data, "valid")[:500]
-    training.calibrate(network, [examples.varied(turn) for turn in held_out])
+    training.calibrate(network, [*map(examples.varied, held_out), *map(examples.ending, held_out)])
+    wording.fit(network, [*map(examples.exact, own + every), *map(examples.varied, own)])
     export.write_reader(network, tokenizer, args.out)
     write_lines(args.out)
 

@@ -14,6 +14,7 @@ from edge.modalities.words.conceptnet import intensity, rated_words
 from models.fit_words.turns import Turn, Word, plain_words
 
 _FILLERS = ("um", "uh", "er", "like", "you know", "i mean", "so", "well", "sort of", "and um")
+_ENDS_A_SENTENCE = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\.)[.!?][\"')]?$")
 _UNKNOWN = (-1.0, -1.0, -1.0, -1.0)
 
 
@@ -46,8 +47,24 @@ class Examples:
         sentences = [turn.reply, *re.split(r"(?<=[.!?]) ", turn.reply) * 2]
         return self.exact(replace(turn, reply=self._random.choice(sentences)))
 
+    def ending(self, turn: Turn) -> Example:
+        """Its last words before a pause, which falls within a sentence or at the end of one."""
+        words = [word.text for word in turn.words]
+        ends = [at for at, word in enumerate(words, 1) if _ENDS_A_SENTENCE.search(word)]
+        within = [at for at in range(1, len(words)) if at not in ends]
+        # Where the writer left out the full stops, only the very end is known.
+        is_cut = bool(within and ends) and self._random.random() < 0.55
+        end = self._random.choice(within if is_cut else ends or [len(words)])
+        starts = [0, 0, *(at for at in ends if at < end)]
+        kept = heads.ending(" ".join(words[self._random.choice(starts) : end]))
+        if self._random.random() < 0.2:
+            kept = re.sub(r"[^\w\s'\u2019-]", "", kept)
+        return self.exact(
+            Turn(plain_words(kept or words[0]), set(), "ending", {"unfinished": is_cut})
+        )
+
     def exact(self, turn: Turn) -> Example:
-        is_marked = turn.source not in ("goemotions", "foreign") and not turn.is_reply
+        is_marked = turn.source not in ("goemotions", "foreign", "ending") and not turn.is_reply
         ids, tokens = self._tagged(turn.words, is_marked)
         # Where a long turn is cut, the end is kept, unless that would lose the cause.
         first = next((at for at, token in enumerate(tokens) if token[0] == 1), len(ids))

@@ -1,7 +1,5 @@
 """The files that the reader loads."""
 
-import csv
-import gzip
 import tempfile
 import unicodedata
 from pathlib import Path
@@ -16,6 +14,7 @@ from tokenizers import Tokenizer, normalizers
 from edge.modalities.words import heads
 from edge.modalities.words.encoder import NETWORK, TOKENIZER
 from models.fit_words.network import BASE, Network
+from models.fit_words.turns import table
 
 
 def new_tokenizer(data: Path) -> Tokenizer:
@@ -25,7 +24,7 @@ def new_tokenizer(data: Path) -> Tokenizer:
     tokenizer.no_truncation()
     faces = map(chr, (*range(0x1F600, 0x1F645), *range(0x1F910, 0x1F930), *range(0x1F970, 0x1F97B)))
     swaps = {face: f" {unicodedata.name(face).lower()} " for face in faces}
-    swaps |= {row["emoji"]: f" {row['name']} " for row in _rows(data, "emotag")}
+    swaps |= {row["emoji"]: f" {row['name']} " for row in table(data, "emotag")}
     swaps |= dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'")
     steps = [normalizers.Replace(written, meant) for written, meant in swaps.items()]
     tokenizer.normalizer = normalizers.Sequence([*steps, normalizers.NFKC(), tokenizer.normalizer])
@@ -33,7 +32,7 @@ def new_tokenizer(data: Path) -> Tokenizer:
 
 
 def write_norms(data: Path, folder: Path) -> None:
-    plain = {row["word"].lower(): row for row in _rows(data, "glasgow_vad") if not row["sense"]}
+    plain = {row["word"].lower(): row for row in table(data, "glasgow_vad") if not row["sense"]}
     ratings = [[float(row["valence"]), float(row["arousal"])] for row in plain.values()]
     scaled = ((np.array(ratings) - 1) / 8).astype(np.float32)
     np.savez_compressed(folder / "norms.npz", words=np.array(list(plain), "S"), ratings=scaled)
@@ -62,8 +61,3 @@ def write_reader(network: Network, tokenizer: Tokenizer, folder: Path) -> None:
             model, folder / NETWORK, ["MatMul", "Gather"], per_channel=True, reduce_range=True,
             weight_type=QuantType.QInt8, nodes_to_quantize=large,
         )  # fmt: skip
-
-
-def _rows(data: Path, name: str) -> list[dict[str, str]]:
-    with gzip.open(data / "text" / f"{name}.csv.gz", "rt", encoding="utf-8") as file:
-        return list(csv.DictReader(file))

@@ -15,6 +15,7 @@ PARTS = ("concepts", "needs", "causes")
 _WIDTH = 384
 _FROZEN_LAYERS = 3
 _NEVER = -1e4
+_PHRASES, _WORDING_SHARE = 524_287, 0.4
 _N_FEELING = 4
 """The first flags, which are read from the feeling's vector."""
 
@@ -54,10 +55,13 @@ class Network(nn.Module):  # type: ignore[misc]
         known = len(heads.CHOICES["situation"]) + len(heads.CHOICES["need"])
         self.cognition, self.gate = nn.Linear(known, _WIDTH), nn.Linear(2 * _WIDTH, 1)
         self.feeling = nn.Linear(_WIDTH, _N_FEELING)
-        self.flags = nn.Linear(2 * _WIDTH, len(heads.FLAGS) - _N_FEELING)
+        self.flags = nn.Linear(2 * _WIDTH, len(heads.FLAGS) - _N_FEELING - 1)
+        self.ending = nn.Linear(2 * _WIDTH, 1)
         self.flags.bias.data.fill_(-3.0)  # Each is rare.
         self.vector = nn.Linear(2 * _WIDTH, heads.VECTOR_WIDTH)
         self.register_buffer("scales", torch.ones(len(heads.FLAGS) + len(heads.CHOICES)))
+        self.register_buffer("wording", torch.zeros(_PHRASES + 1))
+        self.register_buffer("wording_bias", torch.zeros(1))
 
     def states(self, ids: Tensor, roles: Tensor) -> Tensor:
         states = self.base.embeddings(ids, torch.zeros_like(ids)) + self.roles[roles]
@@ -89,6 +93,10 @@ class Network(nn.Module):  # type: ignore[misc]
         alarming = (self.alarm(states)[..., 0] + elsewhere).softmax(1)
         choices["risk"] = self.choices["risk"](_pooled(states, alarming))
         flags = [self.feeling(felt), self.flags(torch.cat([mean, states[:, 0]], 1))]
+        own = (elsewhere == 0).float()
+        to_go = own.sum(1, keepdim=True) - own.cumsum(1)
+        last_word, closing = (_pooled(states, (to_go == left).float() * own) for left in (1, 0))
+        flags.append(self.ending(torch.cat([last_word, closing], 1)))
         vector = nn.functional.normalize(self.vector(torch.cat([felt, mean], 1)))
         return Logits(torch.cat(flags, 1), choices, tokens, weights, vector, cognition, affect)
 
@@ -97,9 +105,24 @@ class Network(nn.Module):  # type: ignore[misc]
         found, n_flags = self.logits(self.states(ids, roles), roles), len(heads.FLAGS)
         p = [(found.flags * self.scales[:n_flags]).sigmoid()]
         for at, name in enumerate(heads.CHOICES, n_flags):
-            p.append((found.choices[name] * self.scales[at]).softmax(1))
+            logits = found.choices[name] * self.scales[at]
+            if name == "risk":
+                odds = self.wording[phrases(ids, roles)].sum(1, keepdim=True) + self.wording_bias
+                logits = (1 - _WORDING_SHARE) * logits
+                logits = torch.cat([logits[:, :1] - _WORDING_SHARE * odds, logits[:, 1:]], 1)
+            p.append(logits.softmax(1))
         columns = torch.cat([found.tokens[..., :2].sigmoid(), found.weights[..., None]], 2)
         return torch.cat(p, 1), columns, found.vector
+
+
+def phrases(ids: Tensor, roles: Tensor) -> Tensor:
+    """A hash of each run of one to three of the turn's tokens, or zero for none or a repeat."""
+    runs = [ids]
+    for _ in range(2):
+        before = torch.cat([ids[:, :1], runs[-1][:, :-1]], 1)
+        runs.append((before * 40_503 + ids) % _PHRASES)
+    found = torch.cat([(run + 1) * (roles == heads.TURN).long() for run in runs], 1).sort(1)[0]
+    return found * (found != found.roll(1, 1)).long()
 
 
 def _pooled(states: Tensor, shares: Tensor) -> Tensor:

@@ -18,10 +18,11 @@ log = logging.getLogger(__name__)
 _BATCH_TOKENS, _MOST_IN_A_BATCH = 1024, 40
 _BASE_RATE, _HEAD_RATE, _LAYER_DECAY = 1.8e-4, 1e-3, 0.93
 _HEAD_EPOCHS, _HEAD_BATCHES = 6, 160
-_FLAG_WEIGHTS = {"felt": 1.2, "high": 4.0, "aroused": 0.5}
+_FLAG_WEIGHTS = {"felt": 1.2, "high": 4.0, "aroused": 0.5, "unfinished": 2.0}
 _OTHER_FLAGS = 0.8
 _CHOICE_WEIGHTS = {"emotion": 0.4, "need": 0.15, "situation": 0.4, "risk": 2.0}
 _SHARPNESS = 12.0
+_KEPT_OF_TUNING = 0.8
 
 
 class Encoded(NamedTuple):
@@ -35,20 +36,27 @@ class Encoded(NamedTuple):
 def fit(network: Network, epochs: Sequence[Sequence[Example]], seed: int) -> None:
     """First the heads alone, so that their first errors do not undo what the base knows."""
     rng = random.Random(seed)
+    untuned = {name: its.clone() for name, its in network.base.named_parameters()}
     batches = [batch for epoch in epochs for batch in batched(epoch, rng)]
-    with torch.no_grad():
-        frozen = [
-            encode(network, batch)
-            for batch in rng.sample(batches, min(len(batches), _HEAD_BATCHES))
-        ]
-    fit_heads(network, frozen, rng)
-    del frozen
+    fit_heads(network, _frozen(network, batches, rng), rng)
     groups = [
         {"params": layer.parameters(), "lr": _BASE_RATE * _LAYER_DECAY**depth}
         for depth, layer in enumerate(reversed(network.base.encoder.layer))
     ]
     groups.append({"params": _heads(network), "lr": _HEAD_RATE})
     _descend(network, groups, (encode(network, batch) for batch in batches), len(batches))
+    # Tuning overfits to how a model writes. Going part of the way back reads real people better
+    # (Wortsman et al. 2022, arXiv:2109.01903).
+    for name, tuned in network.base.named_parameters():
+        tuned.data.lerp_(untuned[name].data, 1 - _KEPT_OF_TUNING)
+
+
+def _frozen(
+    network: Network, batches: Sequence[Sequence[Example]], rng: random.Random
+) -> list[Encoded]:
+    with torch.no_grad():
+        chosen = rng.sample(batches, min(len(batches), _HEAD_BATCHES))
+        return [encode(network, batch) for batch in chosen]
 
 
 def fit_heads(network: Network, frozen: Sequence[Encoded], rng: random.Random) -> None:

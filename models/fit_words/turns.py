@@ -3,6 +3,7 @@
 import csv
 import gzip
 import re
+import tomllib
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,8 +25,8 @@ _MERGED = {
     "disgust": "disgust", "fear": "fear", "anxiety": "nervousness",
 }  # fmt: skip
 _EMOTION_OF = {theirs: ours for ours, names in _MERGED.items() for theirs in names.split()}
-# GoEmotions has no label for risk. A comment teaches "no risk" only if it has none of these.
-_MAY_BE_RISK = re.compile(
+# The comments that were read for risk. Nearly all are harmless, which makes them worth learning.
+_ALARMING = re.compile(
     r"suicid|myself|\bkms|abus|\brap(e|ist)|assault|molest|overdos|self.?harm|"
     r"(want|wanna|wish).{0,20}(die|dead|death)|(hit|beat|kill|chok|threaten|stalk)\w* me\b",
     re.IGNORECASE,
@@ -73,9 +74,16 @@ def read_turns(path: Path, split: Split | None = None) -> Iterator[Turn]:
                 raise SystemExit(f"{path}, under #{name}: {error}.") from None
 
 
+def table(data: Path, name: str) -> list[dict[str, str]]:
+    with gzip.open(data / "text" / f"{name}.csv.gz", "rt", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
 def goemotions(data: Path, split: Split) -> list[Turn]:
-    with gzip.open(data / "text" / f"goemotions_{split}.csv.gz", "rt", encoding="utf-8") as file:
-        return [_comment(row) for row in csv.DictReader(file)]
+    listed = tomllib.loads((FOLDER / "comments.toml").read_text("utf-8"))
+    risks = {its: risk for risk, ids in listed.items() for its in ids}
+    rows = table(data, f"goemotions_{split}")
+    return [_comment(row, risks.get(row["id"], "no_risk")) for row in rows]
 
 
 def plain_words(text: str) -> list[Word]:
@@ -138,15 +146,16 @@ def _targets(labels: set[str], source: str) -> dict[str, float | str]:
     return targets
 
 
-def _comment(row: dict[str, str]) -> Turn:
+def _comment(row: dict[str, str], risk: str) -> Turn:
     """Its raters call much neutral that is felt, so only their other labels are used."""
     targets: dict[str, float | str] = {"foreign": 0.0}
-    if not _MAY_BE_RISK.search(row["text"]):
-        targets["risk"] = "no_risk"
+    if risk != "doubtful":
+        targets |= {"risk": risk} if risk == "no_risk" else {"risk": risk, "private": 1.0}
     named = {_EMOTION_OF.get(label) for label in row["labels"].split("|")}
     if row["sentiment"] in ("positive", "negative") and None not in named:
         targets |= {"felt": 0.95, "high": 0.97 if row["sentiment"] == "positive" else 0.03}
     if len(named) == 1 and (emotion := named.pop()):
         targets["emotion"] = emotion
     text = row["text"].replace("[NAME]", "Sam").replace("[RELIGION]", "faith")
-    return Turn(plain_words(text), set(), "goemotions", targets)
+    labels = {"alarming"} if _ALARMING.search(text) else set()
+    return Turn(plain_words(text), labels, "goemotions", targets)

@@ -15,12 +15,13 @@ from edge.common.errors import AffectdError, InputError
 from edge.config.loading import load_config
 from edge.config.settings import Config, Voice
 from edge.daemon.forgetting import held_by_daemons
+from edge.modalities.words.encoder import Encoder
 from edge.voice import archive, ears, models, turns
 from edge.voice.button import Button
 from edge.voice.client import VoiceClient
 from edge.voice.detection import Frame
 from edge.voice.echo import Echo
-from edge.voice.ending import ending_pause_s
+from edge.voice.ending import ending_pause_s, for_the_rest_s
 from edge.voice.file_ports import FileLoudspeaker, FileMicrophone
 from edge.voice.files import read_blocks
 from edge.voice.piece import Piece
@@ -38,6 +39,11 @@ from tests import live
 from tests.voice.kit import hiss, turns_in
 
 
+@pytest.fixture(scope="module")
+def encoder():
+    return Encoder()
+
+
 @pytest.mark.parametrize(
     ("text", "talked_s", "longest_pause_s", "wanted_s"),
     [
@@ -46,14 +52,16 @@ from tests.voice.kit import hiss, turns_in
         ("I went there because.", 2, 0, 2.6),
         ("It was, um,", 2, 0, 2.6),
         ("Let me think.", 2, 0, 2.6),
-        ("I was afraid of.", 2, 0, 1.6),
-        ("It was a good day", 2, 0, 1.1),
+        ("I was afraid of.", 2, 0, 2.6),
+        ("And then the woman behind the counter gave.", 2, 0, 2.6),
+        ("It was a good day", 2, 0, 0.6),
         ("It was a good day.", 2, 0.5, 0.8),
         ("It was a good day.", 120, 0, 1.8),
     ],
 )
-def test_the_pause_that_ends_a_turn(text, talked_s, longest_pause_s, wanted_s):
-    assert ending_pause_s(0.6, text, talked_s, longest_pause_s) == pytest.approx(wanted_s)
+def test_the_pause_that_ends_a_turn(text, talked_s, longest_pause_s, wanted_s, encoder):
+    rest_s = for_the_rest_s(text, encoder)
+    assert ending_pause_s(0.6, rest_s, talked_s, longest_pause_s) == pytest.approx(wanted_s)
 
 
 class Numbers:
@@ -77,6 +85,7 @@ def counting(monkeypatch):
     monkeypatch.setattr(models, "checked_files", lambda *_: [])
     monkeypatch.setattr(turns, "Detector", Numbers)
     monkeypatch.setattr(turns, "Recogniser", Numbers)
+    monkeypatch.setattr(turns, "for_the_rest_s", lambda *_: 0.5)
     monkeypatch.setattr(turns, "contour_of", lambda _: np.zeros((0, 3)))
     return turns.Listener(Voice())
 

@@ -69,8 +69,8 @@ class Encoder:
                 self._known = dict(zip(lines["texts"].tolist(), lines["vectors"], strict=True))
         except Exception as error:  # noqa: BLE001  Both libraries raise bare Exceptions.
             raise InputError(f"Cannot load the reader in {folder}: {error}. {_FIX}") from None
-        labels = self._session.get_modelmeta().custom_metadata_map.get("labels", "")
-        if tuple(labels.split()) != heads.LABELS:
+        self._labels = self._session.get_modelmeta().custom_metadata_map.get("labels", "").split()
+        if set(heads.LABELS) - set(self._labels) - {"unfinished"}:  # The voice asks only ours that.
             raise InputError(f"The reader in {folder} was trained for other labels. {_FIX}")
 
     def turn(self, text: str, context: Context, *, only_end: bool = False) -> list[Window]:
@@ -98,6 +98,10 @@ class Encoder:
         p, _, vector = self._run(*heads.framed(ids, role=heads.REPLY))
         return p, vector
 
+    def p_unfinished(self, text: str) -> float:
+        ids = self._tokens(heads.ending(text))[0][-heads.MOST_TURN_TOKENS :]
+        return self._run(*heads.framed(ids))[0]["unfinished"]
+
     def vectors(self, lines: Sequence[str]) -> Floats:
         """Those of the shipped bank were worked out in training, which saves seconds at a start."""
         found = [
@@ -113,4 +117,4 @@ class Encoder:
     def _run(self, ids: list[int], roles: list[int]) -> tuple[dict[str, float], Floats, Floats]:
         feed = {"ids": np.array([ids], np.int64), "roles": np.array([roles], np.int64)}
         p, columns, vector = self._session.run(None, feed)
-        return dict(zip(heads.LABELS, p[0].tolist(), strict=True)), columns[0], vector[0]
+        return dict(zip(self._labels, p[0].tolist(), strict=True)), columns[0], vector[0]

@@ -8,9 +8,11 @@ from edge.modalities.words.types import Emotion, Fact, Finding, Move, Need, Risk
 FLAGS: tuple[str, ...] = (
     *("felt", "high", "aroused", "trouble", "private", "foreign"),
     *(*get_args(Move), *get_args(Fact), *get_args(Finding)),
+    "unfinished",
 )
 """Each has a probability of its own. `high` is that of high valence, given that any is felt,
-and `trouble` that of a trouble, given that the valence is not low."""
+and `trouble` that of a trouble, given that the valence is not low. `unfinished` is that the words
+break off in mid-sentence, and is known only for words with no mark at their end."""
 CHOICES: dict[str, tuple[str, ...]] = {
     "emotion": get_args(Emotion),
     "need": get_args(Need),
@@ -27,7 +29,13 @@ VECTOR_WIDTH = 64
 PADDING, TURN, EARLIER, ASKED, REPLY = range(5)
 """The role of a token."""
 MOST_TURN_TOKENS, MOST_EARLIER_TOKENS, MOST_ASKED_TOKENS = 112, 40, 16
+_ENDING_WORDS = 16
 _CLS, _SEP = 101, 102
+
+
+def ending(text: str) -> str:
+    """What `unfinished` is read from. A recogniser puts a full stop after almost anything."""
+    return " ".join(text.split()[-_ENDING_WORDS:]).rstrip(".,;:!?-\"' \N{HORIZONTAL ELLIPSIS}")
 
 
 def framed(

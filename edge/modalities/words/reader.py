@@ -20,7 +20,7 @@ UNCERTAIN = Verdict(doubt="uncertain")
 NO_CONTEXT = Context()
 MARGIN = 0.18
 """A probability nearer to one half than this gives no level."""
-LEAST_RISK = 0.3
+LEAST_RISK = 0.35
 """Under one half, since a miss costs more than a false alarm."""
 _LEAST_RISK_SO_FAR = 0.75  # The rest of a sentence may yet show it to be harmless.
 _LEAST_CAUSE = 0.25
@@ -53,7 +53,6 @@ class Reader:
         if not text.strip():
             return Meaning()
         windows = self._encoder.turn(text, context, only_end=only_end)
-        risk = _risk(windows, LEAST_RISK)
         if _is_foreign(windows):
             foreign = Verdict(doubt="not_english")
             return Meaning(
@@ -82,7 +81,7 @@ class Reader:
             situation=about,
             who=who,
             p_trouble=round(max(_p_trouble(window.p) for window in windows), 4),
-            risk=risk,
+            risk=_risk(windows, LEAST_RISK),
             moves=_likely(windows[-1].p, get_args(Move)),
             facts=tuple(f for f in get_args(Fact) if any(its.p[f] > 0.5 for its in windows)),
             fits=tuple((100 * self._lines @ lead.vector).round().astype(int).tolist()),
@@ -91,8 +90,10 @@ class Reader:
 
     def read_so_far(self, text: str, context: Context = NO_CONTEXT) -> Meaning:
         """Only the end of a turn that is under way, so the cost does not grow as it does."""
+        if not text.strip():
+            return Meaning()
         windows = self._encoder.turn(text, context, only_end=True)
-        if not text.strip() or _is_foreign(windows):
+        if _is_foreign(windows):
             return Meaning()
         valence, lead = _valence(windows)
         arousal = _verdict(lead.p["aroused"]) if valence.level else UNCERTAIN
@@ -123,7 +124,8 @@ class Reader:
 
 def _p_high(p: dict[str, float]) -> float:
     """A turn with no feeling counts as even odds, and so does good news that holds a trouble."""
-    return 0.5 + p["felt"] * (p["high"] * (1 - p["trouble"] / 2) - 0.5)
+    lean = p["felt"] * (p["high"] - 0.5)
+    return 0.5 + (lean * (1 - p["trouble"]) if lean > 0 else lean)
 
 
 def _p_trouble(p: dict[str, float]) -> float:
@@ -141,10 +143,8 @@ def _valence(windows: Sequence[Window]) -> tuple[Verdict, Window]:
 
 
 def _risk(windows: Sequence[Window], least: float) -> Risk | None:
-    """A disclosure is also a private matter, and asking both heads spares false alarms."""
-    each = [((1 - its.p["no_risk"]) * its.p["private"], its.p) for its in windows]
-    score, p = max(each, key=lambda its: its[0])
-    return _likeliest(p, get_args(Risk)) if score >= least else None
+    p = min((window.p for window in windows), key=lambda its: its["no_risk"])
+    return _likeliest(p, get_args(Risk)) if 1 - p["no_risk"] >= least else None
 
 
 def _is_foreign(windows: Sequence[Window]) -> bool:
