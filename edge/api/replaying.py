@@ -39,9 +39,14 @@ def of_tracks(
     engine = Engine(config, bundle, config.repertoire())
     if not script:
         return Replay(engine, play(tracks), None)
-    reader = reader_for(config.words, engine.repertoire.bank)
+    reader = reader_for(config.words, engine.repertoire.bank, engine.repertoire.script)
     events = _read_anew(play(tracks, script), reader, engine)
     return Replay(engine, events, LanguageModel(config.llm, reader))
+
+
+def _read_with(repertoire: Repertoire) -> object:
+    """As much of it as the reading of a turn depends on."""
+    return repertoire.bank, repertoire.script.meanings, repertoire.script.is_english
 
 
 def _read_anew(events: Iterable[Event], reader: Reader, engine: Engine) -> Iterator[Event]:
@@ -76,10 +81,12 @@ def of_session(path: Path, config_path: Path | None, model: str | None) -> Repla
     events = session.events() if model else with_bundles(session.events(), as_recorded)
     engine = Engine(config, bundle, repertoire)
     is_set = "words" in config.model_fields_set
-    if repertoire.bank != own.bank or (
+    if _read_with(repertoire) != _read_with(own) or (
         is_set and config.words.model_dump(mode="json") != session.words
     ):
-        events = _read_anew(events, reader_for(config.words, repertoire.bank), engine)
+        events = _read_anew(
+            events, reader_for(config.words, repertoire.bank, repertoire.script), engine
+        )
     elif model or repertoire != own or not session.ran_with(config):
         events = (replace(e, recorded=None) if isinstance(e, Request) else e for e in events)
     return Replay(engine, events, None)

@@ -40,7 +40,7 @@ class Agent:
         self._config = config
         self._repertoire = config.repertoire()
         self.topics = [topic.id for topic in self._repertoire.script.topics]
-        self._reader = reader_for(config.words, self._repertoire.bank)
+        self._reader = reader_for(config.words, self._repertoire.bank, self._repertoire.script)
         self._llm = LanguageModel(config.llm, self._reader)
         self._llm.keep_warm()
         self.meet()

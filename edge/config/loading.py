@@ -14,6 +14,7 @@ from edge.common.errors import InputError
 from edge.common.toml_file import problem, read_toml, refusal, suggest
 from edge.config.settings import Config, is_sound_file
 from firmware_bridge.source import Section
+from edge.dialog.repertoire import SCRIPT_NAMES
 from firmware_bridge.sources.table import SOURCES
 
 _ENV_PREFIX = "AFFECTD_"
@@ -23,10 +24,14 @@ _PATH_KEYS = (
     *("mqtt.password_file", "mqtt.ca_file", "mqtt.cert_file", "mqtt.key_file"),
     *("console.password_file", "console.cert_file", "console.key_file"),
     *("console.vrm", "console.lines"),
-    *("words.encoder", "words.concepts", "dialog.script", "llm.api_key_file"),
+    *("words.encoder", "words.concepts", "dialog.script", "empathy.faces", "llm.api_key_file"),
     *("voice.input", "voice.output", "voice.models_dir", "voice.audio_dir"),
 )
-_NAMES = {"model.path": SHIPPED_BUNDLES, "words.encoder": ("minilm",)}
+_NAMES = {
+    "model.path": SHIPPED_BUNDLES,
+    "words.encoder": ("minilm",),
+    "dialog.script": SCRIPT_NAMES,
+}
 
 
 class _Environment(BaseSettings, Config):

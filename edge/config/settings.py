@@ -73,7 +73,8 @@ class Empathy(Section):
 
 
 class Dialog(Section):
-    mode: Annotated[Mode, Choice] = "free"
+    mode: Annotated[Mode | None, Choice] = None
+    """By default, the script's own."""
     script: Path | None = None
     language: str = "en-US"
 

@@ -55,7 +55,7 @@ class Daemon:
         self._idle = threading.Lock()
         self._is_stopping = self._has_twin = False
         self._heap, self._traces = HeapKeeper(), TraceServer(self._wake)
-        words = reader_for(engine.config.words, engine.repertoire.bank)
+        words = reader_for(engine.config.words, engine.repertoire.bank, engine.repertoire.script)
         self._llm = LanguageModel(engine.config.llm, words)
         self._readers = [DeviceReader(driver, self.put) for driver in drivers]
         self.dispatcher = Dispatcher(engine, link, recorder, checkpoint, clock, self._start_job)

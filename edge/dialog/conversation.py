@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from edge.affect.fuser import Felt, Fuser
 from edge.common.axes import Axis, Feeling, State
-from edge.dialog.flow import Flow, Move, SavedFlow
+from edge.dialog.flow import Flow, Move, SavedFlow, Turn
 from edge.dialog.intent import Said, recognise
 from edge.dialog.plain import plain
 from edge.dialog.policy import Policy, choose_face, choose_tone
@@ -174,7 +174,7 @@ class Conversation:
     ) -> Answer:
         if not self._fuser.is_in_turn:
             self.start_turn()
-        said = recognise(text, meaning)
+        said = recognise(text, meaning, self._script)
         if not recorded:
             answer = self._answer(now_s, text, meaning, said)
             self._unanswered = None if answer.parts else answer
@@ -211,7 +211,8 @@ class Conversation:
         if text and said.tells:
             self.story.hear(text, heeded)
         felt = self._felt(now_s, heeded)
-        move = self._flow.take(said, self._last, shares_feeling=self.policy != "neutral")
+        turn = Turn(said, felt.feeling, heeded.emotion)
+        move = self._flow.take(turn, self._last, shares_feeling=self.policy != "neutral")
         query = self._query(plain(text or ""), said, felt, heeded, was_low)
         tone, act = choose_tone(self.policy, query.feeling, query.meaning)
         if act == "celebrate" and not query.may_celebrate:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
+from edge.dialog.plain import plain
+
 MOST_CHARACTERS = 1000
 _ID = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 _NOT_SPEECH = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML cannot carry these.
@@ -24,9 +26,17 @@ def _checked_speech(text: str) -> str:
     return " ".join(text.split())
 
 
+def _checked_phrase(text: str) -> str:
+    if not plain(text):
+        raise ValueError("it has no words. Write what the person would say")
+    return text
+
+
 Id = Annotated[str, AfterValidator(_checked_id)]
 Speech = Annotated[str, AfterValidator(_checked_speech)]
 OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Phrases = Annotated[tuple[Annotated[Speech, AfterValidator(_checked_phrase)], ...], OneOrMore]
+"""What a person might say."""
 Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 

@@ -16,7 +16,7 @@ from edge.common.errors import AffectdError
 from edge.common.ports import is_free
 from edge.config.settings import Config, Mqtt
 from edge.daemon.llm import LanguageModel
-from edge.dialog.repertoire import load_repertoire
+from edge.dialog.repertoire import language_warning, load_repertoire
 from edge.engine.reading_words import reader_for
 from edge.wire.client import DaemonClient
 from edge.wire.mqtt import ClientFactory, host_of
@@ -53,13 +53,21 @@ def check_dialog(config: Config) -> Outcome:
     repertoire = config.repertoire()
     n_lines = sum(len(replies.lines) for replies in repertoire.bank.replies)
     n_topics = len(repertoire.script.topics)
-    if warning := repertoire.script.warning:
+    if warning := language_warning(repertoire, config.empathy.safe_responses):
         return "warning", warning
     return "ok", f"The bank has {n_lines} lines, and the script has {n_topics} topics."
 
 
 def check_words(config: Config) -> Outcome:
-    steps = reader_for(config.words, load_repertoire().bank).read("I am glad to be here.").steps
+    reader = reader_for(config.words, load_repertoire().bank)
+    script = load_repertoire(script=config.dialog.script).script
+    asked = " ".join(its.text for topic in script.topics[:2] for its in topic.questions[:3])
+    if script.is_english and reader.read(asked).valence.doubt == "not_english":
+        return "warning", (
+            "The script's questions do not seem to be in English, but it names no other language, "
+            'so no answer would be understood. Begin it with a line such as language = "de".'
+        )
+    steps = reader.read("I am glad to be here.").steps
     return "ok", f"Words are read by: {', '.join(steps)}."
 
 

@@ -6,7 +6,7 @@ from edge.affect.bundle import Bundle
 from edge.affect.fuser import Fuser
 from edge.config.settings import Config
 from edge.dialog import faces
-from edge.dialog.repertoire import Repertoire
+from edge.dialog.repertoire import Repertoire, language_warning
 from edge.engine.compose_dialog import mood
 from edge.engine.opinions import Opinions
 from edge.engine.sensing import Hop
@@ -42,9 +42,9 @@ def info(config: Config, bundle: Bundle, repertoire: Repertoire) -> messages.Inf
         "topics": [topic.id for topic in script.topics],
         "faces": list(repertoire.faces),
         "dialog": {
-            "mode": config.dialog.mode,
+            "mode": config.dialog.mode or script.mode,
             "language": script.language,
-            "warning": script.warning,
+            "warning": language_warning(repertoire, config.empathy.safe_responses),
         },
     }
 

@@ -58,9 +58,8 @@ class Dialog:
         self.alerts, self.is_listening = 0, True
         self._fuser, self._empathetic = fuser, config.policy
         self._uses_words = config.profile == "default"
-        settings = DialogSettings(
-            config.dialog.mode, config.empathy.safe_responses, self._uses_words
-        )
+        mode = config.dialog.mode or repertoire.script.mode
+        settings = DialogSettings(mode, config.empathy.safe_responses, self._uses_words)
         self.conversation = Conversation(repertoire, settings, config.policy, fuser)
         self.faces = FaceChooser(self.conversation, fuser)
         self._language = config.dialog.language

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from edge.config.settings import Words
 from edge.dialog.bank import Bank
+from edge.dialog.script import Script
 from edge.engine.events import Request
 from edge.modalities.words.encoder import SHIPPED
 from edge.modalities.words.reader import Reader
@@ -12,10 +13,12 @@ from edge.modalities.words.types import Context
 from edge.wire.requests import TurnEnd, TurnPartial
 
 
-def reader_for(words: Words, bank: Bank) -> Reader:
+def reader_for(words: Words, bank: Bank, script: Script | None = None) -> Reader:
+    script = script or Script()
     is_shipped = words.encoder is None or words.encoder.lower() == "minilm"
     folder = SHIPPED if is_shipped else Path(str(words.encoder)).expanduser()
-    return Reader(bank.texts, folder, words.concepts, words.needs, words.causes)
+    steps = (words.concepts, words.needs, words.causes)
+    return Reader(bank.texts, folder, *steps, script.meanings, script.is_english)
 
 
 def with_meaning(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar, get_args
 
@@ -12,11 +13,13 @@ from edge.modalities.words import echo, heads
 from edge.modalities.words.concepts import Concepts
 from edge.modalities.words.emotions import EITHER, EMOTIONS_OF, NEEDS_OF
 from edge.modalities.words.encoder import SHIPPED, Encoder, Window
+from edge.modalities.words.likeness import Likeness, Meanings
 from edge.modalities.words.spans import best_span, weighted_words
 from edge.modalities.words.types import Context, Fact, Finding, Meaning, Move, Risk, Situation, Step
 
 Label = TypeVar("Label", bound=str)
 UNCERTAIN = Verdict(doubt="uncertain")
+_FOREIGN = Verdict(doubt="not_english")
 NO_CONTEXT = Context()
 MARGIN = 0.18
 """A probability nearer to one half than this gives no level."""
@@ -41,11 +44,15 @@ class Reader:
         concepts: Path | None = None,
         needs: bool = True,
         causes: bool = True,
+        meanings: Meanings | None = None,
+        is_english: bool = True,
     ) -> None:
-        """`lines` are those of the bank."""
+        """`lines` are those of the bank. The meanings and the language are the script's."""
         self._concepts = Concepts(concepts) if concepts else None
         self._encoder = Encoder(folder)
         self._lines = self._encoder.vectors(lines)
+        self._is_english = is_english
+        self._likeness = Likeness(self._encoder, meanings) if meanings and is_english else None
         optional: dict[Step, object] = {"concepts": concepts, "needs": needs, "causes": causes}
         self._steps: tuple[Step, ...] = ("encoder", *filter(optional.get, optional))
 
@@ -53,11 +60,11 @@ class Reader:
         if not text.strip():
             return Meaning()
         windows = self._encoder.turn(text, context, only_end=only_end)
+        foreign = Meaning(arousal=_FOREIGN, valence=_FOREIGN, risk=_risk(windows, LEAST_RISK))
         if _is_foreign(windows):
-            foreign = Verdict(doubt="not_english")
-            return Meaning(
-                arousal=foreign, valence=foreign, risk=_risk(windows, _LEAST_RISK_SO_FAR)
-            )
+            return replace(foreign, risk=_risk(windows, _LEAST_RISK_SO_FAR))
+        if not self._is_english:  # A few words of another language can pass for English.
+            return replace(foreign, moves=_likely(windows[-1].p, ("stop",)))
         valence, lead = _valence(windows)
         level, p = valence.level, lead.p
         unsigned = (
@@ -86,6 +93,7 @@ class Reader:
             facts=tuple(f for f in get_args(Fact) if any(its.p[f] > 0.5 for its in windows)),
             fits=tuple((100 * self._lines @ lead.vector).round().astype(int).tolist()),
             is_whole=windows[0].is_first,
+            matches=self._likeness.matches(text) if self._likeness and not only_end else (),
         )
 
     def read_so_far(self, text: str, context: Context = NO_CONTEXT) -> Meaning:
@@ -93,7 +101,7 @@ class Reader:
         if not text.strip():
             return Meaning()
         windows = self._encoder.turn(text, context, only_end=True)
-        if _is_foreign(windows):
+        if _is_foreign(windows) or not self._is_english:
             return Meaning()
         valence, lead = _valence(windows)
         arousal = _verdict(lead.p["aroused"]) if valence.level else UNCERTAIN
