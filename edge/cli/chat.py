@@ -26,11 +26,12 @@ from edge.common.terminal import printable
 from edge.common.toml_file import suggest
 from edge.config.loading import load_config
 from edge.config.settings import Config
-from edge.wire.client import TIMEOUTS_S, DaemonClient
+from edge.wire.client import TIMEOUTS_S, DaemonClient, NoAnswer
 
 log = logging.getLogger(__name__)
 
 Response = Mapping[str, Any]
+_MANAGER_S = 30.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     config = load_config(args.config)
     with contextlib.ExitStack() as stack:
-        if args.attach or config.signals:
+        if args.attach or config.signals or config.dialog.mode == "external":
             partner: _Alone | _Remote = _Remote(config, stack, may_start=not args.attach)
         else:
             partner = _Alone(config)
@@ -70,7 +71,9 @@ def _prompt(is_typed: bool) -> None:
     print(end="you:   " * is_typed, flush=True)
 
 
-def _show(response: Response, with_why: bool) -> None:
+def _show(response: Response | None, with_why: bool) -> None:
+    if response is None:
+        return
     print(f"agent: {printable(response['text'])}")
     if with_why:
         print(f"       [{printable(describe_why(response))}]")
@@ -98,10 +101,12 @@ class _Remote:
     def __init__(self, config: Config, stack: contextlib.ExitStack, *, may_start: bool) -> None:
         if may_start and not _is_running(config):
             _start_daemon(config, stack)
-        wanted = ("status", "info", "response", "reply/turn_end", "reply/topic")
+        wanted = ("status", "info", "response", "turn", "reply/turn_end", "reply/topic")
         daemon = self._daemon = stack.enter_context(DaemonClient(config, *wanted))
         daemon.wait("status", TIMEOUTS_S["message" if may_start else "retained"], state="online")
-        self.topics = list((daemon.latest.get("info") or daemon.wait("info")).get("topics", ()))
+        info = daemon.latest.get("info") or daemon.wait("info")
+        self._is_external = info.get("dialog", {}).get("mode") == "external"
+        self.topics = [] if self._is_external else list(info.get("topics", ()))
         log.info("Talking through the daemon under %s. Ctrl-D leaves.", config.topic_prefix)
 
     def open(self, topic: str) -> Response:
@@ -111,8 +116,16 @@ class _Remote:
         """The turn is all the time spent reading the reply and typing the next."""
         self._daemon.request("turn_start", {})
 
-    def answer(self, text: str) -> Response:
-        return self._response("turn_end", text=text)
+    def answer(self, text: str) -> Response | None:
+        if not self._is_external:
+            return self._response("turn_end", text=text)
+        response: Response | None = self._daemon.call("turn_end", text=text).get("response")
+        if response or self._daemon.latest.get("turn", {}).get("held"):
+            return response
+        with contextlib.suppress(NoAnswer):
+            return self._daemon.wait("response", _MANAGER_S)
+        log.warning("Nobody has answered. In external mode, that takes a say request.")
+        return None
 
     def _response(self, verb: str, **fields: str) -> Response:
         response: Response | None = self._daemon.call(verb, **fields).get("response")

@@ -19,6 +19,7 @@ from edge.common.errors import AffectdError, InputError
 from edge.export.bdf import export_bdf
 from edge.export.csv_file import write_csv
 from edge.export.events import events_table
+from edge.export.says import says_table
 from edge.export.tables import export_signals, ratings_table, turns_table
 from edge.export.turns import turns_of
 from edge.export.windows import windows_table
@@ -27,7 +28,10 @@ from edge.sessions.reader import Session
 
 log = logging.getLogger(__name__)
 
-FILES = ("windows.csv", "turns.csv", "ratings.csv", "events.csv", "session.bdf", "signals.csv")
+FILES = (
+    *("windows.csv", "turns.csv", "says.csv", "ratings.csv", "events.csv"),
+    *("session.bdf", "signals.csv"),
+)
 _DRAFTS = ".export-incomplete"
 _MOVE_OR_DISCARD = (
     'trap "" HUP INT TERM; read -r _ && mv -f "$1"/* "$2"; s=$?; rm -rf "$1"; exit $s'
@@ -44,6 +48,7 @@ def export_session(session: Session, folder: Path, *, replace: bool) -> list[Pat
     writers: Writers = {
         "windows.csv": lambda file: write_csv(file, *windows_table(session)),
         "turns.csv": lambda file: write_csv(file, *turns_table(found, turns)),
+        "says.csv": lambda file: write_csv(file, *says_table(found)),
         "ratings.csv": lambda file: write_csv(file, *ratings_table(found)),
         "events.csv": lambda file: write_csv(file, *events_table(found)),
         "session.bdf": lambda file: export_bdf(file, found, turns),

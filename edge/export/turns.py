@@ -20,7 +20,7 @@ class Turn:
     text: str | None = None
     tone: requests.TurnTone | None = None
     response: dict[str, Any] | None = None
-    """As it was published."""
+    """As it was published. Of a turn that no say answered, only what was read."""
 
 
 def turns_of(found: Survey) -> list[Turn]:
@@ -42,11 +42,13 @@ def turns_of(found: Survey) -> list[Turn]:
                 # The condition that counts is the one under which the agent answers.
                 turn.end_s, turn.text, turn.condition = request.time_s, body.text, condition
                 turn.tone = body.tone
-    responses = {
-        str(payload.get("turn_id")): payload
+    published = {
+        (name, str(payload.get("turn_id"))): payload
         for name, payload in found.session.messages()
-        if name == "response" and isinstance(payload, dict)
+        if name in ("response", "turn") and isinstance(payload, dict)
     }
     for turn in turns:
-        turn.response = responses.get(str(turn.id))
+        turn.response = published.get(("response", str(turn.id)))
+        if not turn.response and (unanswered := published.get(("turn", str(turn.id)))):
+            turn.response = {key: unanswered.get(key) for key in ("state", "why")}
     return turns

@@ -33,11 +33,11 @@ if __name__ == "__main__":
     ids = list(FACES)
     every = {
         f"{face_id} {intensity}": expression(face_id, intensity)
-        for row in (ids[:4], ids[4:])
+        for row in (ids[:6], ids[6:])
         for intensity in (1.0, 0.6)
         for face_id in row
     }
-    draw(sys.argv[1], every, columns=4, width=190)
+    draw(sys.argv[1], every, columns=6, width=150)
     Image.open(sys.argv[1]).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(
         sys.argv[1], optimize=True
     )
