@@ -1,8 +1,8 @@
 """Your own dialog manager: affectd listens and speaks, and this program chooses the words.
 
-    AFFECTD_DIALOG__MODE=external affectd run
-    python examples/dialog_manager.py [lab.toml]
-    affectd chat --attach
+AFFECTD_DIALOG__MODE=external affectd run
+python examples/dialog_manager.py [lab.toml]
+affectd chat --attach
 """
 
 import contextlib

@@ -66,7 +66,9 @@ class Flow:
     def saved(self) -> SavedFlow:
         place = Place("asking", self._at[0].id, self._at[1].id) if self._at else Place("free")
         to_come = [topic.id for topic in self._to_come]
-        return SavedFlow(place, to_come, self._leads, self.held, dict(self._uses), dict(self._taken))
+        return SavedFlow(
+            place, to_come, self._leads, self.held, dict(self._uses), dict(self._taken)
+        )
 
     def restore(self, saved: SavedFlow) -> None:
         """The script may have been edited since. What it no longer has is left out."""

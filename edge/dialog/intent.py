@@ -49,10 +49,13 @@ def recognise(text: str | None, meaning: Meaning, script: Script = _NO_SCRIPT) -
     moves: set[Move] = {"repeat" if command == "explain" else command for command in commands}
     moves |= {move for move in meaning.moves if not commands or move == "stop"}
     said = _by_moves(text, words, moves, is_felt=meaning.valence.level is not None)
-    means = (*_quoted(words, script), *meaning.matches)
-    may_ask = said.intent in ("repeat", "question", "answer") and not said.social
-    is_brief = said.intent == "repeat" or len(words.split()) <= _LONGEST_QUERY_WORDS
-    if may_ask and is_brief and "explain" in (commands or means[:1]):
+    quoted = _quoted(words, script)
+    means = (*quoted, *meaning.matches)
+    # Likeness alone would now and then take a plain answer for a wish to have it explained.
+    is_brief_question = "?" in text and len(words.split()) <= _LONGEST_QUERY_WORDS
+    asks = said.intent in ("repeat", "question") and not said.tells
+    asks |= said.intent in ("answer", "question") and (is_brief_question or bool(quoted))
+    if asks and "explain" in (commands or means[:1]):
         return Said("repeat", wants_explaining=True)
     return replace(said, goes_on=said.goes_on or "go_on" in commands, means=means)
 

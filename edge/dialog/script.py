@@ -20,6 +20,7 @@ _QUERIES: dict[str, tuple[str, ...]] = {
     "explain": (
         "What do you mean?", "I don't understand the question.", "Can you explain that?",
         "Could you give me an example?", "In what sense?", "What counts as that?",
+        "I don't get it.",
     ),
     "repeat": (
         "Sorry?", "Say that again.", "I didn't hear you.", "Could you repeat the question?",

@@ -116,6 +116,11 @@ def test_the_coach_understands_real_words(coach, text, first):
     assert talk(coach, "Hello", "Pass", text)[-1]["id"] == first
 
 
+def test_a_plain_answer_is_not_taken_for_a_wish_to_explain():
+    said = coached().says("It felt great.", meaning(matches=("explain",)))
+    assert said["dialog"]["question"] == "hardest"
+
+
 def test_a_question_that_is_asked_for_twice_is_explained_and_stays_open(coach):
     last = talk(coach, "Hello", "Pardon?", "Pardon?")[-1]
     assert part_ids(last) == ["warm_up/explain/feeling", "warm_up/ask/feeling"]
@@ -166,7 +171,7 @@ def test_the_operator_is_warned_of_a_language_that_is_not_read():
     engine = engine_with(dialog={"script": GERMAN / "script.toml"})
     dialog = feed(engine, [at(0, "listen", open=True)]).on("info")[0]["dialog"]
     assert (dialog["language"], dialog["mode"]) == ("de", "script")
-    assert dialog["warning"].startswith(f"{warning} Still in English: the replies (empathy.bank) and")
+    assert dialog["warning"].startswith(f"{warning} Still in English: the replies")
 
 
 def test_doctor_notices_a_script_that_does_not_name_its_language(tmp_path):

@@ -21,6 +21,7 @@ def started(lab, settings):
 
 def test_an_outside_manager_answers_and_its_session_replays_and_exports(lab):
     (lab.folder / "faces.toml").write_text(WINK)
+    lab.devices()
     daemon, ear = started(lab, 'dialog.mode = "external"\nempathy.faces = "faces.toml"')
     command = [sys.executable, ROOT / "examples" / "dialog_manager.py"]
     manager = lab.enter(live.Process(command, live.environment(**lab.settings)))
@@ -40,6 +41,7 @@ def test_an_outside_manager_answers_and_its_session_replays_and_exports(lab):
     assert json.loads(ctl.stdout)["response"]["expression"] == "wink"
     sources = [response["source"] for response in ear.all("response")[:3]]
     assert sources == ["external", "safety", "operator"]
+    ear.wait("health", lambda health: any(its["rate_hz"] for its in health["devices"].values()))
     daemon.stop()
 
     (lab.folder / "faces.toml").unlink()
