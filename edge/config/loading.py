@@ -13,8 +13,8 @@ from edge.common.axes import SHIPPED_BUNDLES
 from edge.common.errors import InputError
 from edge.common.toml_file import problem, read_toml, refusal, suggest
 from edge.config.settings import Config, is_sound_file
-from firmware_bridge.source import Section
 from edge.dialog.repertoire import SCRIPT_NAMES
+from firmware_bridge.source import Section
 from firmware_bridge.sources.table import SOURCES
 
 _ENV_PREFIX = "AFFECTD_"

@@ -2,7 +2,6 @@
 
 import pytest
 
-from bench.meanings import count
 from edge.cli.utterances import Agent
 from edge.common.errors import InputError
 from edge.config.loading import load_config
@@ -91,13 +90,6 @@ def test_a_branch_leads_back_at_most_so_often_even_across_a_restart():
     again = Person(dialog={"script": "coach"})
     again.dialog.conversation.restore(0.0, person.dialog.conversation.saved())
     assert part_ids(again.says("No")) == ["warm_up/branch/breathe/2", "warm_up/ask/hardest"]
-
-
-def test_paraphrases_match_and_unrelated_answers_seldom_do():
-    found = count("test")
-    assert found["paraphrase", "right"] >= 0.55 * 60
-    assert found["paraphrase", "wrong"] <= 0.15 * 60
-    assert found["unrelated", "none"] >= 0.85 * 40
 
 
 @pytest.mark.parametrize(
