@@ -76,14 +76,6 @@ class Dialog(Section):
     mode: Annotated[Mode | None, Choice] = None
     """By default, the script's own."""
     script: Path | None = None
-    language: str = "en-US"
-
-    @field_validator("language")
-    @classmethod
-    def _is_a_tag(cls, language: str) -> str:
-        if not re.fullmatch(r"([A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,4})?", language):
-            raise ValueError("it is not a language's tag. Write one like en-GB or de-DE")
-        return language
 
 
 class Llm(Section):

@@ -49,7 +49,8 @@ def branch_name(topic: Topic, question: Question, n: int) -> str:
 
 class Script(Table):
     version: Literal[1] = 1
-    language: Annotated[str, AfterValidator(_checked_language)] = "en"
+    language: Annotated[str, AfterValidator(_checked_language)] = "en-US"
+    """Empty only in sessions that are older than this key, whose SSML named none."""
     mode: Annotated[Literal["free", "script"], Lower] = "free"
     """For a config that sets none."""
     phrases: dict[
@@ -83,7 +84,7 @@ class Script(Table):
 
     @property
     def is_english(self) -> bool:
-        return self.language.partition("-")[0] in ("en", "eng")
+        return self.language.partition("-")[0] in ("en", "eng", "")
 
     @cached_property
     def meanings(self) -> dict[str, tuple[str, ...]]:

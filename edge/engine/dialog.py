@@ -62,7 +62,7 @@ class Dialog:
         settings = DialogSettings(mode, config.empathy.safe_responses, self._uses_words)
         self.conversation = Conversation(repertoire, settings, config.policy, fuser)
         self.faces = FaceChooser(self.conversation, fuser)
-        self._language = config.dialog.language
+        self._language = repertoire.script.language
         self._wording = Wording() if config.llm.url else None
         self._waiting: _Waiting | None = None
         self._last_meaning = Meaning()

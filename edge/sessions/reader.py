@@ -33,7 +33,7 @@ _MOST_CHANNELS = 256
 # The settings that shape the engine's output. The rest name files and hosts.
 _REPLAYED = (
     *("device_id", "profile", *SOURCES, "window", "baseline", "model.learns"),
-    *("empathy.policy", "dialog.mode", "dialog.language", "llm.url"),
+    *("empathy.policy", "dialog.mode", "llm.url"),
     *(f"empathy.{kind}_response" for kind in ("safe", "abuse", "other_at_risk", "medical")),
 )
 
@@ -87,13 +87,12 @@ class Session:
             self.was_closed = "closed" in meta
             self.settings = replayed(meta["config"])
             """Never contact llm.url: it only tells the engine to wait for the recorded wordings."""
-            if version < 4:  # Their SSML named no language.
-                self.settings.setdefault("dialog", {})["language"] = ""
             self.words: dict[str, Any] = meta["config"]["words"]
             Config.model_validate(self.settings)
+            script = with_phrases(Script.model_validate(meta["script"]))
             self.repertoire = Repertoire(
                 Bank.model_validate(meta["bank"]),
-                with_phrases(Script.model_validate(meta["script"])),
+                script if version >= 4 else script.model_copy(update={"language": ""}),
                 _faces(meta.get("faces", {})),
             )
             rows = db.execute("SELECT name, content FROM bundle_files")

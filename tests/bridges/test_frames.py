@@ -12,6 +12,7 @@ from edge.bridges.motion import RELAX_S, Cue, Frame, Motion
 from edge.bridges.vmc import HEAD_POSITION_M, Vmc
 from edge.dialog.faces import BLENDSHAPES
 from tests.bridges.receivers import livelink_frames, vmc_frames
+from tests.support import at, engine_with, feed
 
 PRESETS = {"happy": 0.5, "angry": 0.25, "sad": 0.125, "relaxed": 0.75, "surprised": 1}
 
@@ -30,6 +31,22 @@ def settled(**fields):
 def as_vmc(frame, names="vrm0", tilt_scale=1.0):
     (decoded,) = vmc_frames(Vmc(names, tilt_scale, HEAD_POSITION_M).datagrams(frame, 2.5))
     return decoded
+
+
+@pytest.mark.parametrize(
+    ("face", "vrm0", "vrm1"),
+    [
+        ("surprised", {"Surprised"}, {"surprised"}),
+        ("afraid", {"Surprised", "Sorrow"}, {"surprised", "sad"}),
+        ("angry", {"Angry"}, {"angry"}),
+    ],
+)
+def test_surprise_fear_and_anger_reach_vrms_own_expressions(face, vrm0, vrm1):
+    (shown,) = feed(engine_with(), [at(0, "override", face=face)]).on("expression")
+    frame = settled(vrm=shown["vrm"])
+    for names, wanted in (("vrm0", vrm0), ("vrm1", vrm1)):
+        weights = as_vmc(frame, names).items()
+        assert {name for name, weight in weights if weight and isinstance(weight, float)} == wanted
 
 
 def test_a_face_eases_in_and_a_repeat_does_not_start_it_over():

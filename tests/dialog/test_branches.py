@@ -193,6 +193,7 @@ def test_doctor_notices_a_script_that_does_not_name_its_language(tmp_path):
             "no branch leads to question b",
         ),
         ('language = "German"', "no language tag"),
+        ("language = 'en\"><audio'", "no language tag"),
         ('language = "de"\n[hears]\nyes = "ja"', r"no, skip, stop under \[hears\]; and greeting"),
         ('[hears]\nyes = "Ja"\nno = "ja!"', '"ja" for yes and for no'),
         ('[hears]\nstopp = "halt"', r"mean stop\?"),

@@ -4,10 +4,9 @@ from xml.etree import ElementTree
 import pytest
 
 from edge.common.axes import Feeling
-from edge.common.errors import InputError
-from edge.config.loading import load_config
 from edge.dialog.faces import BLENDSHAPES, FACES, ssml
 from edge.dialog.policy import choose_face
+from tests.conftest import ROOT
 from tests.dialog.kit import Person
 
 
@@ -57,13 +56,11 @@ def test_text_stays_text_in_ssml():
     assert prosody.attrib == {"rate": "90%", "pitch": "-4%", "volume": "-2dB"}
 
 
-@pytest.mark.parametrize(("dialog", "language"), [({}, "en-US"), ({"language": "de-DE"}, "de-DE")])
+@pytest.mark.parametrize(
+    ("dialog", "language"),
+    [({}, "en-US"), ({"script": ROOT / "examples" / "german" / "script.toml"}, "de")],
+)
 def test_a_responses_ssml_has_all_that_the_standard_requires_of_its_root(dialog, language):
     root = ElementTree.fromstring(Person(dialog=dialog).says("Hello.")["ssml"])
     assert root.tag == "{http://www.w3.org/2001/10/synthesis}speak"
     assert root.attrib == {"version": "1.1", "{http://www.w3.org/XML/1998/namespace}lang": language}
-
-
-def test_a_language_must_be_a_tag():
-    with pytest.raises(InputError, match="like en-GB"):
-        load_config(dialog={"language": 'en"><audio'})
