@@ -1,11 +1,11 @@
 """says.csv: what an operator or an outside program had the avatar say."""
 
-from edge.export.csv_file import Table
+from edge.export.csv_file import Rows
 from edge.readers.survey import Survey
 from edge.wire.requests import Say
 
 
-def says_table(found: Survey) -> Table:
+def says_table(found: Survey) -> Rows:
     header = ["pseudonym", "time_s", "condition", "topic", "text", "face", "source"]
     rows = (
         [

@@ -30,12 +30,10 @@ def draw(path, expressions, columns, width):
 
 
 if __name__ == "__main__":
-    ids = list(FACES)
     every = {
         f"{face_id} {intensity}": expression(face_id, intensity)
-        for row in (ids[:6], ids[6:])
+        for face_id in FACES
         for intensity in (1.0, 0.6)
-        for face_id in row
     }
     draw(sys.argv[1], every, columns=6, width=150)
     Image.open(sys.argv[1]).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(
