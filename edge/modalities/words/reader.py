@@ -23,7 +23,7 @@ _FOREIGN = Verdict(doubt="not_english")
 NO_CONTEXT = Context()
 MARGIN = 0.18
 """A probability nearer to one half than this gives no level."""
-LEAST_RISK = 0.35
+LEAST_RISK = 0.25
 """Under one half, since a miss costs more than a false alarm."""
 _LEAST_RISK_SO_FAR = 0.75  # The rest of a sentence may yet show it to be harmless.
 _LEAST_CAUSE = 0.25
