@@ -66,7 +66,7 @@ class Conversation:
         self._flow = Flow(repertoire.script, settings.mode)
         self._last: tuple[Part, ...] = ()
         self._asks_running = 0
-        self._has_checked_in = False
+        self._has_checked_in = self._has_asked_anew = False
         self.story = Story()
         self._so_far = Meaning()
         """What has been heeded of the turn that is under way."""
@@ -170,11 +170,18 @@ class Conversation:
         return risk
 
     def end_turn(
-        self, now_s: float, text: str | None, meaning: Meaning, recorded: Recorded | None = None
+        self,
+        now_s: float,
+        text: str | None,
+        meaning: Meaning,
+        recorded: Recorded | None = None,
+        *,
+        resumes: bool = False,
     ) -> Answer:
         if not self._fuser.is_in_turn:
             self.start_turn()
         said = recognise(text, meaning, self._script)
+        said = replace(said, resumes=resumes and self._has_asked_anew)
         if not recorded:
             answer = self._answer(now_s, text, meaning, said)
             self._unanswered = None if answer.parts else answer
@@ -212,7 +219,9 @@ class Conversation:
             self.story.hear(text, heeded)
         felt = self._felt(now_s, heeded)
         turn = Turn(said, felt.feeling, heeded.emotion)
+        before = self._flow.place
         move = self._flow.take(turn, self._last, shares_feeling=self.policy != "neutral")
+        self._has_asked_anew = said.resumes or move.place != before
         query = self._query(plain(text or ""), said, felt, heeded, was_low)
         tone, act = choose_tone(self.policy, query.feeling, query.meaning)
         if act == "celebrate" and not query.may_celebrate:

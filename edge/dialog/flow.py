@@ -134,7 +134,8 @@ class Flow:
             return self._talk_freely(said)
         if said.intent == "silence" and not was_silent:
             return self._move((*self.phrase("silence"), *self._asking()))
-        if said.social or (said.intent in ("question", "repeat") and not said.tells):
+        is_aside = said.social or (said.intent in ("question", "repeat") and not said.tells)
+        if is_aside or said.resumes:
             return self._move(self._asking(), reacts=True)
         self._was_silent = False
         return self._advance(turn, shares_feeling)

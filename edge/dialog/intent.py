@@ -35,6 +35,8 @@ class Said:
     wants_explaining: bool = False
     means: tuple[str, ...] = ()
     """The script's meanings that it has, the nearest first."""
+    resumes: bool = False
+    """It goes on with the last answer, and the question that followed that was not heard."""
 
 
 def recognise(text: str | None, meaning: Meaning, script: Script = _NO_SCRIPT) -> Said:

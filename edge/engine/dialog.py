@@ -169,7 +169,9 @@ class Dialog:
 
     def _end_turn(self, request: Request, body: requests.TurnEnd) -> list[Message | Reword]:
         now_s, self._last_meaning = request.time_s, request.meaning or Meaning()
-        answer = self.conversation.end_turn(now_s, body.text, self._last_meaning, request.recorded)
+        answer = self.conversation.end_turn(
+            now_s, body.text, self._last_meaning, request.recorded, resumes=body.resumes
+        )
         if self._wording and body.text and answer.may_be_reworded:
             self._waiting = _Waiting(now_s, body, answer, request.recorded)
             return [Reword(now_s, self._wording.prompt(body.text, answer))]

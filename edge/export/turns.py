@@ -27,7 +27,7 @@ def turns_of(found: Survey) -> list[Turn]:
     """Numbered as the engine numbers them."""
     turns: list[Turn] = []
     resumptions, numbers, is_open = deque(found.resumptions), itertools.count(1), False
-    for request, _, (condition, topic, _) in found.changes():
+    for at, (request, _, (condition, topic, _)) in enumerate(found.changes()):
         while resumptions and resumptions[0].time_s - found.origin_s <= request.time_s:
             numbers = itertools.count(resumptions.popleft().snapshot.conversation.turn_id + 1)
             is_open = False
@@ -42,6 +42,8 @@ def turns_of(found: Survey) -> list[Turn]:
                 # The condition that counts is the one under which the agent answers.
                 turn.end_s, turn.text, turn.condition = request.time_s, body.text, condition
                 turn.tone = body.tone
+        if is_open:  # All that is kept of a turn that never ends.
+            turns[-1].text = found.words_so_far.get(at, turns[-1].text)
     published = {
         (name, str(payload.get("turn_id"))): payload
         for name, payload in found.session.messages()

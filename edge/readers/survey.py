@@ -74,6 +74,8 @@ class Survey:
         self.resumptions: list[Resumed] = []
         self.drop_outs: list[tuple[Device, float]] = []
         self.dropped_events = self._dropped_before = 0
+        self.words_so_far: dict[int, str] = {}
+        """The last turn_partial that came after each of `requests`, by that one's index."""
         self._asked: list[Request] = []
         self._contexts = [Context()]
         """Before the first request, and after each."""
@@ -189,6 +191,8 @@ class Survey:
         self._reach(resumed.time_s)
 
     def _ask(self, request: Request) -> None:
+        if isinstance(request.body, requests.TurnPartial):
+            self.words_so_far[len(self._asked) - 1] = request.body.text
         if isinstance(request.body, requests.TurnPartial | requests.Visemes):
             return  # They come each second, and the turn and its speech say as much.
         self._asked.append(request)

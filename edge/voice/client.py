@@ -155,6 +155,7 @@ class VoiceClient:
             case Ended():
                 fields: dict[str, Any] = {"text": heard.text, "for_session": session_id}
                 fields["tone"] = heard.tone and heard.tone.model_dump()
+                fields["resumes"] = heard.resumes
                 self._send_turn(secrets.token_hex(8), fields)
                 self._store(session_id, heard)
 

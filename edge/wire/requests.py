@@ -87,6 +87,8 @@ class TurnEnd(Body):
     text: Annotated[str, Field(max_length=MOST_CHARACTERS)] | None = None
     """What they said. Empty is silence; left out, it is speech that was not transcribed."""
     tone: TurnTone | None = None
+    resumes: bool = False
+    """They went on before hearing the last response. A script then asks its question again."""
 
 
 class Say(Body):

@@ -9,7 +9,7 @@ from edge.dialog.conversation import ALARM_S
 from edge.dialog.repertoire import load_repertoire
 from edge.dialog.safety import SAFE_RESPONSES
 from edge.modalities.words.types import Meaning
-from edge.wire.requests import Topic
+from edge.wire.requests import Topic, TurnEnd, TurnStart
 from tests.dialog.kit import FINE, GLAD, SAD, Person, part_ids
 
 
@@ -205,3 +205,17 @@ def test_a_mistake_in_a_script_is_reported_with_its_place(tmp_path, text, said):
     (tmp_path / "script.toml").write_text(text)
     with pytest.raises(InputError, match=said):
         load_repertoire(script=tmp_path / "script.toml")
+
+
+def test_a_question_that_was_not_heard_as_the_person_went_on_is_asked_again():
+    def resumes(text):
+        person.asks(TurnStart())
+        (response,) = person.asks(TurnEnd(text=text, resumes=True), Meaning())
+        return response.body["dialog"]["question"]
+
+    person = Person()
+    person.opens("storm")
+    assert questions(person, "Let me think.") == ["feeling"]
+    assert resumes("Cold.") == "experience"  # The first half was no answer, so this is.
+    assert resumes("And wet through.") == resumes("To the skin.") == "experience"
+    assert questions(person, "Yes") == ["story"]

@@ -206,3 +206,15 @@ def test_what_cannot_be_exported_is_refused_with_its_cause(made, tmp_path, capsy
         assert export(session, out) == 2
         assert cause in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_turn_that_the_session_cut_short_keeps_its_words_so_far(tmp_path):
+    script = [
+        (1.0, "turn_start", {}),
+        (2.0, "turn_partial", {"text": "And then"}),
+        (3.0, "turn_partial", {"text": "And then he told me"}),
+    ]
+    session = write_session(tmp_path / "s.sqlite", played(participant(4, [])[0], script))
+    assert export(session, tmp_path / "out") == 0
+    (turn,) = table(tmp_path / "out" / "turns.csv")
+    assert (turn["text"], turn["end_s"], turn["response_text"]) == ("And then he told me", "", "")

@@ -51,7 +51,9 @@ def test_a_pause_ends_a_finished_sentence_but_not_an_unfinished_one_or_a_held_on
     cut = np.concatenate([question[: round(2.98 * HZ)], hiss(1.6), question[round(3.0 * HZ) :]])
     twice = (kids(), hiss(1.2), kids())
 
-    assert [turn.text for turn in turns_in(listener, *twice)] == [KIDS, KIDS]
+    heard = turns_in(listener, *twice, hiss(3), kids())
+    assert [turn.text for turn in heard] == [KIDS] * 3
+    assert [turn.resumes for turn in heard] == [False, True, False]
     assert [words_of(turn.text)[-1] for turn in turns_in(listener, cut)] == ["crayfish"]
     listener.is_held = True
     try:
