@@ -162,11 +162,11 @@ def _stand_ins():
         yield bugs.errors
 
 
-def batches(faults, until_s, seed):
+def batches(faults, until_s, seed, tracks=None):
     """(When, events) from a Cyton+Daisy and a Shimmer3, in order. `faults` are sorted by start."""
 
     def playback():  # One each, since a shared one would start with whichever thread came first.
-        return Playback(workload.participant(seed))
+        return Playback(tracks or workload.participant(seed))
 
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))

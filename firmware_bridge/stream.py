@@ -44,7 +44,7 @@ class Equipment:
 class Stream:
     """What stays the same from one block of a signal to the next.
 
-    EEG is in µV, a channel per site. PPG is the one channel "ppg", pulses pointing up, in mV from
+    EEG is in µV, a channel per site. PPG is the one channel "ppg", either way up, in mV from
     a Shimmer and in any unit otherwise. EDA is the channel "eda" in µS (0 for an open circuit),
     followed by the channel "range" if the amplifier reports its range, so that the step at a
     change of range is not taken for a skin response.

@@ -6,6 +6,8 @@ from typing import Literal
 Axis = Literal["arousal", "valence"]
 Level = Literal["high", "low"]
 State = Literal["HAHV", "HALV", "LAHV", "LALV"]
+Way = Literal["auto", "up", "down"]
+"""Which way up a signal comes. With auto, its shape tells."""
 Profile = Literal["default", "paper"]
 Doubt = Literal[
     "no_model", "no_signal", "warming_up", "baseline", "tie", "uncertain", "no_text", "not_english"

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, create_model, field_validator, model_validator
 
-from edge.common.axes import Profile
+from edge.common.axes import Profile, Way
 from edge.common.errors import InputError
 from edge.dialog.policy import Policy
 from edge.dialog.repertoire import Repertoire, load_repertoire
@@ -34,6 +34,10 @@ class Window(Section):
         if self.hop_s > self.length_s:
             raise ValueError("hop_s is longer than length_s, which skips signal. Shorten it")
         return self
+
+
+class Pulse(Section):
+    polarity: Annotated[Way, Choice] = "auto"
 
 
 class BaselineSettings(Section):
@@ -239,6 +243,7 @@ class Config(_SourceSections):
     device_id: str = Field(default_factory=_host_name)
     profile: Annotated[Profile, Choice] = "default"
     window: Window = Window()
+    ppg: Pulse = Pulse()
     baseline: BaselineSettings = BaselineSettings()
     model: BundleSettings = BundleSettings()
     words: Words = Words()
@@ -269,6 +274,9 @@ class Config(_SourceSections):
                     "device. Leave out all but one"
                 )
         return self
+
+    def way_of(self, signal: Signal) -> Way:
+        return self.ppg.polarity if signal == "ppg" else "auto"
 
     @property
     def policy(self) -> Policy:

@@ -11,6 +11,7 @@ from edge.dsp.integrity import bridge_gaps
 from edge.dsp.reading import Reading
 from edge.dsp.ring import Ring
 from edge.modalities.extract import check_alive
+from edge.modalities.polarity import Polarity
 from edge.modalities.table import MODALITIES
 from firmware_bridge.reader import DeviceReader
 from firmware_bridge.sites import UNUSED
@@ -54,10 +55,11 @@ def pins_of(source: Source, board: str | None, sites: Sequence[str]) -> dict[str
 class Meter:
     """The daemon's gate on one signal, in a window short enough to follow a hand at the sensor."""
 
-    def __init__(self, first: Block, recipe: Recipe, mains_hz: float) -> None:
+    def __init__(self, first: Block, recipe: Recipe, config: Config) -> None:
         self.stream = first.stream
+        self._polarity = Polarity(self.stream, config.way_of(self.stream.signal))
         self._fitting = MODALITIES[self.stream.signal].fitting
-        self._extractor = recipe.extractor(self._fitting.window_s, mains_hz)
+        self._extractor = recipe.extractor(self._fitting.window_s, config.mains_hz)
         self._ring = Ring(self.stream, self._fitting.window_s, first.start_s)
         self._ring.write(first)
 
@@ -77,7 +79,7 @@ class Meter:
         now = check_alive(ring, ring.end_s)
         if not self.is_full:
             return SignalState(Reading(now.fault or "warming_up", bad_channels=now.bad_channels))
-        reading = now if now.fault else self._extractor.read(ring, ring.end_s)
+        reading = now if now.fault else self._extractor.read(ring, ring.end_s, (), self._polarity)
         window, _, _ = bridge_gaps(ring.read(ring.end_s, fitting.window_s), self.stream.rate_hz)
         state = SignalState(reading)
         if not reading.fault:
@@ -177,7 +179,7 @@ class Sensors:
         if signal in self._meters:
             self._meters[signal].feed(event)
         elif isinstance(event, Block) and self._is_streaming(signal):
-            self._meters[signal] = Meter(event, self._recipe, self._config.mains_hz)
+            self._meters[signal] = Meter(event, self._recipe, self._config)
 
     def _is_streaming(self, signal: Signal) -> bool:
         device = self._device_of.get(signal)

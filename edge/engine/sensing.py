@@ -18,6 +18,7 @@ from edge.engine.ratings import RatingSpans
 from edge.engine.snapshot import measures
 from edge.engine.speech import Speech
 from edge.modalities.extract import ABSENT_AFTER_S, check_alive
+from edge.modalities.polarity import Polarity
 from edge.modalities.table import MODALITIES
 from edge.wire import requests
 from firmware_bridge.stream import ROUNDING_S, Block, Device, DeviceState, Floats, Gap, Signal
@@ -48,6 +49,7 @@ class Sensing:
 
     def __init__(self, config: Config, recipe: Recipe) -> None:
         self.rings: dict[Signal, Ring] = {}
+        self._polarities: dict[Signal, Polarity] = {}
         self.devices: dict[Device, DeviceState] = {}
         self.first_sample_s: float | None = None
         self.due_s = math.inf
@@ -132,6 +134,7 @@ class Sensing:
         if ring is None or (ring.stream is not stream and ring.stream != stream):
             length_s = self._config.window.length_s + _SPARE_S
             ring = self.rings[stream.signal] = Ring(stream, length_s, block.start_s)
+            self._polarities[stream.signal] = Polarity(stream, self._config.way_of(stream.signal))
             if old:
                 ring.received, ring.lost = old.received, old.lost
         ring.write(block)
@@ -156,8 +159,9 @@ class Sensing:
         readings, features, inputs = {}, {}, {}
         spoken_s = self._speech.since(self.due_s - self.extractor.length_s)
         for signal, modality in MODALITIES.items():
-            ring = self._connected(signal)
-            reading = self.extractor.read(ring, self.due_s, spoken_s) if ring else Reading("absent")
+            reading = Reading("absent")
+            if ring := self._connected(signal):
+                reading = self.extractor.read(ring, self.due_s, spoken_s, self._polarities[signal])
             readings[signal] = reading
             if (raw := reading.features) is None or (reading.fault and self._gates):
                 continue

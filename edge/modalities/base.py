@@ -110,6 +110,9 @@ class Modality:
     """Whether the newest rows are alive, which health asks each second."""
     is_lively: Callable[[Floats, Stream], bool] = lambda _block, _stream: False
     """Whether the last block alone settles that, so that a refitted sensor shows at once."""
+    uprightness: Callable[[Floats, Stream], float] | None = None
+    """For a signal that some sensors give upside down: about 1 for a window that is clearly
+    upright, and its negative for the same window turned over."""
     least_rate_hz: float = 0.0
     has_sites: bool = False
     """Whether each channel is a place on the body. If not, the first is the signal itself."""

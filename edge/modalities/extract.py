@@ -10,6 +10,7 @@ from edge.dsp.integrity import DEAD_AFTER_S, MOST_MISSING, bridge_gaps
 from edge.dsp.reading import USABLE, Reading
 from edge.dsp.ring import Ring
 from edge.modalities.base import Cleaning, Modality
+from edge.modalities.polarity import Polarity
 from edge.modalities.table import MODALITIES
 from firmware_bridge.stream import Block, Floats, Stream
 
@@ -31,9 +32,16 @@ class Extractor:
     cleaning: Cleaning
 
     def read(
-        self, ring: Ring, end_s: float, spoken_s: Sequence[tuple[float, float]] = ()
+        self,
+        ring: Ring,
+        end_s: float,
+        spoken_s: Sequence[tuple[float, float]] = (),
+        polarity: Polarity | None = None,
     ) -> Reading:
-        """Judge and measure the window that ends at `end_s`, given when the person spoke."""
+        """Judge and measure the window that ends at `end_s`, given when the person spoke.
+
+        With no `polarity`, it is taken as it comes.
+        """
         behind_s = max(0.0, end_s - ring.end_s)
         stream = ring.stream
         overdue_s = max(0.0, behind_s - stream.lag_s)
@@ -56,7 +64,11 @@ class Extractor:
             times_s = end_s - behind_s - np.arange(len(x), 0, -1) / stream.rate_hz
             spans = [(start_s <= times_s) & (times_s < stop_s) for start_s, stop_s in spoken_s]
             how = replace(how, spoken=np.logical_or.reduce(spans))
-        return _guarded(stream, lambda its: its.read(x, unknown, stream, how))
+
+        def read(rows: Floats) -> Reading:
+            return MODALITIES[stream.signal].read(rows, unknown, stream, how)
+
+        return _guarded(stream, lambda _: polarity.read(x, end_s, read) if polarity else read(x))
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no hop has to."""
@@ -64,7 +76,7 @@ class Extractor:
             ring = Ring(Stream(signal, 128.0, (signal,)), self.length_s, 0.0)
             time_s = np.arange(round(self.length_s * 128.0))[:, np.newaxis] / 128.0
             ring.write(Block(ring.stream, 0.0, 20 + 10 * np.sin(2 * np.pi * 1.2 * time_s)))
-            self.read(ring, ring.end_s)
+            self.read(ring, ring.end_s, polarity=Polarity(ring.stream))
             check_alive(ring, ring.end_s)
 
 

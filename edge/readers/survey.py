@@ -125,7 +125,7 @@ class Survey:
         return self._contexts[bisect_right(self.requests, time_s, key=lambda r: r.time_s)]
 
     def complete(self) -> Self:
-        deque(self.watch(self.session.events()), maxlen=0)
+        deque(self.watch(self.session.events(has_samples=False)), maxlen=0)
         return self
 
     def watch(self, events: Iterable[Event]) -> Iterator[Event]:
@@ -259,10 +259,9 @@ def _runs(
     found: Survey, signal: Signal, rate_hz: float, start_s: float, clock: Clock
 ) -> Iterator[Floats]:
     n_done = n_lost = 0
-    for event in found.session.events():
-        if isinstance(event, Gap) and event.signal == signal:
+    for event in found.session.samples(signal):
+        if isinstance(event, Gap):
             n_lost += event.lost_samples
-        if not isinstance(event, Block) or event.stream.signal != signal or not len(event.values):
             continue
         values = event.values
         late = (clock(event.start_s - found.origin_s) - start_s) * rate_hz - n_done - n_lost

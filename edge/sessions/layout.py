@@ -1,6 +1,7 @@
 """The layout of a session file, and events to and from its rows."""
 
 import dataclasses
+import functools
 import json
 import re
 from collections.abc import Mapping
@@ -13,9 +14,10 @@ from edge.engine.events import Event, MicrophoneReport, RecorderState, Request, 
 from edge.engine.jobs import JobDone, Reworded
 from edge.engine.snapshot import Snapshot
 from edge.modalities.words.types import Meaning
+from edge.sessions import packing
 from edge.wire import requests
 from edge.wire.messages import Calibration, MicrophoneHealth, RecordingHealth
-from firmware_bridge.stream import Block, DeviceState, Gap, Stream
+from firmware_bridge.stream import Block, DeviceState, Floats, Gap, Stream
 
 FORMAT_VERSION = 4
 APPLICATION_ID = int.from_bytes(b"afct")
@@ -30,8 +32,10 @@ TABLES = (
     "bundle_files (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
     "streams (id INTEGER PRIMARY KEY, description TEXT NOT NULL)",
     "events (n INTEGER PRIMARY KEY, time_s REAL NOT NULL, kind TEXT, stream INTEGER, data)",
-    "messages (n INTEGER PRIMARY KEY, topic TEXT NOT NULL, payload TEXT NOT NULL)",
+    "messages (n INTEGER PRIMARY KEY, topic TEXT NOT NULL, payload NOT NULL)",
 )
+PACKED_TOPICS = ("affect", "expression", "health")
+"""These come all the time. One that is a blob is packed against the last that is text."""
 
 _SAMPLE = np.dtype("<f8")
 STREAM = TypeAdapter(Stream)
@@ -58,7 +62,11 @@ def to_row(event: Event, stream_ids: dict[Stream, int]) -> Row:
     match event:
         case Block():
             stream_id = stream_ids.setdefault(event.stream, len(stream_ids))
-            return Row(event.start_s, "block", stream_id, event.values.astype(_SAMPLE).tobytes())
+            values = event.values.astype(_SAMPLE)
+            is_bounded = 0 < values.size <= packing.MOST_VALUES
+            if is_bounded and len(packed := packing.pack(values)) < values.nbytes:
+                return Row(event.start_s, "packed", stream_id, packed)
+            return Row(event.start_s, "block", stream_id, values.tobytes())
         case Tick():
             return Row(event.time_s, "tick", None, None)
         case Gap():
@@ -90,8 +98,11 @@ def to_row(event: Event, stream_ids: dict[Stream, int]) -> Row:
             return Row(event.time_s, f"request/{verb}", None, json.dumps(fields))
 
 
-def from_row(row: Row, streams: Mapping[int | None, Stream]) -> Event:
-    """Raises ValueError, TypeError or KeyError for a row that this format does not have."""
+def from_row(row: Row, streams: Mapping[int | None, Stream], *, has_samples: bool = True) -> Event:
+    """Raises ValueError, TypeError or KeyError for a row that this format does not have.
+
+    Without `has_samples`, only the shape of a block's values can be relied on.
+    """
     time_s, data = float(row.time_s), row.data or b""
     match row.kind:
         case "block" if data and isinstance(data, bytes):
@@ -99,6 +110,11 @@ def from_row(row: Row, streams: Mapping[int | None, Stream]) -> Event:
             return Block(
                 stream, time_s, np.frombuffer(data, _SAMPLE).reshape(-1, len(stream.channels))
             )
+        case "packed" if isinstance(data, bytes):
+            stream = streams[row.stream]
+            if has_samples:
+                return Block(stream, time_s, packing.unpack(data, len(stream.channels)))
+            return Block(stream, time_s, _unknown(packing.shape_of(data, len(stream.channels))))
         case "tick":
             return Tick(time_s)
         case "gap":
@@ -128,6 +144,11 @@ def from_row(row: Row, streams: Mapping[int | None, Stream]) -> Event:
         raise ValueError("a jump in time")
     meaning = _MEANING.validate_python(fields.get("meaning"))
     return Request(time_s, body, meaning, happened_s=happened_s)
+
+
+@functools.lru_cache(maxsize=256)
+def _unknown(shape: tuple[int, int]) -> Floats:
+    return np.broadcast_to(np.nan, shape)
 
 
 def _stored(job: JobDone) -> _StoredJob:

@@ -20,11 +20,11 @@ from edge.dialog.script import Script
 from edge.engine.events import Event, RecorderState, Resumed, time_of
 from edge.engine.jobs import JobDone
 from edge.modalities.table import MODALITIES
-from edge.sessions import layout
+from edge.sessions import layout, packing
 from edge.sessions.layout import LONGEST_SESSION_S
 from edge.sessions.old_turns import with_responses
 from firmware_bridge.sources.table import SOURCES
-from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ, Gap, Stream
+from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ, Block, Gap, Signal, Stream
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ _LONGEST_PAUSE_S = 86_400.0
 _MOST_CHANNELS = 256
 # The settings that shape the engine's output. The rest name files and hosts.
 _REPLAYED = (
-    *("device_id", "profile", *SOURCES, "window", "baseline", "model.learns"),
+    *("device_id", "profile", *SOURCES, "window", "ppg", "baseline", "model.learns"),
     *("empathy.policy", "dialog.mode", "llm.url"),
     *(f"empathy.{kind}_response" for kind in ("safe", "abuse", "other_at_risk", "medical")),
 )
@@ -87,6 +87,7 @@ class Session:
             self.was_closed = "closed" in meta
             self.settings = replayed(meta["config"])
             """Never contact llm.url: it only tells the engine to wait for the recorded wordings."""
+            self.settings.setdefault("ppg", {"polarity": "up"})  # Older ones turned no pulse over.
             self.words: dict[str, Any] = meta["config"]["words"]
             Config.model_validate(self.settings)
             script = with_phrases(Script.model_validate(meta["script"]))
@@ -113,22 +114,37 @@ class Session:
                 event = layout.from_row(layout.Row(*row), {})
                 yield from event.changes if isinstance(event, Resumed) else [cast(JobDone, event)]
 
-    def events(self) -> Iterator[Event]:
-        """In the order in which the engine was fed them."""
+    def samples(self, signal: Signal) -> Iterator[Block | Gap]:
+        """One signal's events, without unpacking the others'. Only `events` checks their times."""
+        with self._open() as db:
+            streams = self._streams(db)
+            own = json.dumps([n for n, stream in streams.items() if stream.signal == signal])
+            query = (
+                "SELECT time_s, kind, stream, data FROM events WHERE kind = 'gap' OR (kind IN "
+                "('block', 'packed') AND stream IN (SELECT value FROM json_each(?))) ORDER BY n"
+            )
+            for row in db.execute(query, [own]):
+                event = cast(Block | Gap, layout.from_row(layout.Row(*row), streams))
+                if isinstance(event, Block) or event.signal == signal:
+                    yield event
+
+    def events(self, *, has_samples: bool = True) -> Iterator[Event]:
+        """In the order in which the engine was fed them. Leaving out the samples is faster."""
         if self.format_version >= 3:
-            yield from self._events()
+            yield from self._events(has_samples)
             return
         with self._open() as db:  # Which also turns a damaged response into an InputError.
             rows = db.execute("SELECT payload FROM messages WHERE topic = 'response'").fetchall()
-            yield from with_responses(self._events(), (json.loads(row[0]) for row in rows))
+            yield from with_responses(
+                self._events(has_samples), (json.loads(row[0]) for row in rows)
+            )
 
-    def _events(self) -> Iterator[Event]:
+    def _events(self, has_samples: bool) -> Iterator[Event]:
         dropped, now_s = 0, None
         with self._open() as db:
-            db.execute("BEGIN")  # One view, in case the session is still being written.
-            streams = {n: self._stream(text) for n, text in db.execute("SELECT * FROM streams")}
+            streams = self._streams(db)
             for row in db.execute("SELECT time_s, kind, stream, data FROM events ORDER BY n"):
-                event = layout.from_row(layout.Row(*row), streams)
+                event = layout.from_row(layout.Row(*row), streams, has_samples=has_samples)
                 if isinstance(event, RecorderState):
                     dropped = max(dropped, event.health["dropped_events"])
                 elif isinstance(event, Gap) and not 0 <= event.lost_samples < 2**40:
@@ -147,9 +163,18 @@ class Session:
 
     def messages(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """What the daemon published: topic and payload."""
+        texts: dict[str, str] = {}
         with self._open() as db:
             for topic, payload in db.execute("SELECT topic, payload FROM messages ORDER BY n"):
+                if isinstance(payload, bytes):
+                    payload = packing.unpack_message(payload, texts[topic])
+                elif topic in layout.PACKED_TOPICS:
+                    texts[topic] = payload
                 yield topic, json.loads(payload)
+
+    def _streams(self, db: sqlite3.Connection) -> dict[int | None, Stream]:
+        db.execute("BEGIN")  # One view from here on, in case the session is still being written.
+        return {n: self._stream(text) for n, text in db.execute("SELECT * FROM streams")}
 
     def _stream(self, description: str) -> Stream:
         stream = layout.STREAM.validate_json(description)

@@ -15,12 +15,14 @@ from typing import Any, cast
 
 from edge.engine.core import Engine
 from edge.engine.events import Event
-from edge.sessions import layout
+from edge.sessions import layout, packing
 from edge.sessions.reader import replayed
 from firmware_bridge.stream import Stream
 
 _SECRETS = {"mqtt": {"password"}, "console": {"password"}, "llm": {"api_key"}}
 _SPARE_BYTES = 2**17
+_PACKED_FOR_ROWS = 2000
+"""About a minute and a half. A message is then stored as text again, for later ones to be like."""
 _BEYOND_USE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_READONLY)
 
 
@@ -65,6 +67,18 @@ class Published:
     payload: str
 
 
+def _stored(message: Published, n: int, texts: dict[str, tuple[int, str]]) -> str | bytes:
+    """The payload for row `n`. Adds to `texts`."""
+    if message.topic not in layout.PACKED_TOPICS:
+        return message.payload
+    stored: str | bytes = message.payload
+    if (text := texts.get(message.topic)) and n < text[0] + _PACKED_FOR_ROWS:
+        stored = packing.pack_message(message.payload, text[1])
+    if isinstance(stored, str):
+        texts[message.topic] = n, stored
+    return stored
+
+
 class FileGone(OSError):
     """The file will take no more. The text says what happened to it."""
 
@@ -83,16 +97,18 @@ class SessionWriter:
         """Follows the file wherever it is moved. Unlike others, it leaves SQLite's locks alone."""
         self._stream_ids: dict[Stream, int] = {}
         self._next_row: int | None = None
+        self._texts: dict[str, tuple[int, str]] = {}
+        """By topic, the row and the payload of the last message that was stored as text."""
 
     def append(self, items: Sequence[Event | Published]) -> None:
         with self._writing():
             db = self._connect()
             assert self._next_row is not None
             # Rows carry their own numbers, so one that a failed commit did keep is not doubled.
-            events, messages = [], []
+            events, messages, texts = [], [], dict(self._texts)
             for n, item in enumerate(items, start=self._next_row):
                 if isinstance(item, Published):
-                    messages.append((n, item.topic, item.payload))
+                    messages.append((n, item.topic, _stored(item, n, texts)))
                 else:
                     events.append((n, *layout.to_row(item, self._stream_ids)))
             ids = self._stream_ids.items()
@@ -106,7 +122,7 @@ class SessionWriter:
             # Synced and moved out of the write-ahead log at once: the one file is then enough,
             # after a power cut too, and even if it is copied without its log.
             db.execute("PRAGMA wal_checkpoint(PASSIVE)")
-            self._next_row += len(items)
+            self._next_row, self._texts = self._next_row + len(items), texts
 
     def close(self) -> None:
         try:

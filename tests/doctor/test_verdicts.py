@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from edge.affect.recipe import RECIPES
+from edge.config.settings import Config
 from edge.doctor.findings import Finding, Report, judge_signals
 from edge.doctor.screen import Screen
 from edge.doctor.sensors import Meter, Observation, SignalState, pins_of
@@ -22,7 +23,7 @@ NOISE = np.random.default_rng(1).normal(size=len(TIMES_S))
 
 
 def meter_of(stream, *columns):
-    return Meter(Block(stream, 0.0, np.column_stack(columns)), RECIPES["default"], 50)
+    return Meter(Block(stream, 0.0, np.column_stack(columns)), RECIPES["default"], Config())
 
 
 def cap(reading, **impedances_kohm):

@@ -11,6 +11,7 @@ from edge.modalities.ppg import intervals
 from edge.modalities.ppg.beats import Detector
 from edge.modalities.ppg.evoked import EVOKED
 from edge.modalities.ppg.features import FEATURES, RAIL_MARGIN, read
+from edge.modalities.ppg.shape import uprightness
 from firmware_bridge.stream import Floats, Stream
 
 _COARSE = {"HRV_pNN50": 10.0, "HRV_pNN20": 10.0, "HRV_TINN": 50.0}
@@ -57,6 +58,7 @@ PPG = Modality(
     read=_read,
     check=_check,
     is_lively=lambda block, stream: not stream.has_beats and is_moving(block, stream, RAIL_MARGIN),
+    uprightness=uprightness,
     least_rate_hz=49.0,
     negligible=lambda _: _NEGLIGIBLE,
     weights={"arousal": 2.0, "valence": 1.0},
