@@ -35,13 +35,14 @@ def features(
     recipe: str = "default",
     channels: Sequence[str] | None = None,
     columns: str | None = None,
+    pick: str | None = None,
     align: bool = False,
 ) -> Table:
     """A row for each window: whether each signal is usable, and its raw features."""
     if recipe not in RECIPES:
         raise InputError(f"There is no recipe {recipe}. {suggest(recipe, RECIPES)}")
     settings = load_config(Path(config) if config else None)
-    tracks = _tracks(recordings, settings, channels, columns, align)
+    tracks = _tracks(recordings, settings, channels, columns, pick, align)
     return table_of(*features_table(tracks, settings, RECIPES[recipe]))
 
 
@@ -53,6 +54,7 @@ def replay(
     events: Iterable[Mapping[str, object]] = (),
     channels: Sequence[str] | None = None,
     columns: str | None = None,
+    pick: str | None = None,
     align: bool = False,
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """The topics and payloads that a daemon would publish, with `time` counted from the start.
@@ -63,7 +65,7 @@ def replay(
     script = [request_from(as_json(event), f"events[{n}]") for n, event in enumerate(events)]
     paths = [] if isinstance(recordings, Mapping) else _paths(recordings)
     if len(paths) == 1 and is_session(paths[0]):
-        if script or channels or columns or align:
+        if script or channels or columns or pick or align:
             raise InputError(
                 "A session holds its own signals and requests. To change those, replay "
                 "read_session(path).signals."
@@ -71,7 +73,7 @@ def replay(
         prepared = of_session(paths[0], config, model)
     else:
         settings = load_config(config)
-        tracks = _tracks(recordings, settings, channels, columns, align)
+        tracks = _tracks(recordings, settings, channels, columns, pick, align)
         prepared = of_tracks(tracks, script, settings, model)
     # Through JSON, so that a payload is just what a client gets, and shares nothing with the next.
     return (
@@ -92,14 +94,15 @@ def _tracks(
     config: Config,
     channels: Sequence[str] | None,
     columns: str | None,
+    pick: str | None,
     align: bool,
 ) -> list[Track]:
     if isinstance(recordings, Mapping):
-        if channels or columns or align:
-            raise InputError("channels, columns and align are for files. A Signal has its own.")
+        if channels or columns or pick or align:
+            raise InputError("channels, columns, pick and align are for files, not for a Signal.")
         return [track_of(name, signal) for name, signal in recordings.items()]
     sites = channels if channels is None or isinstance(channels, str) else ",".join(channels)
-    paths, options = _paths(recordings), Options.given(sites, columns, config.listed_sites)
+    paths, options = _paths(recordings), Options.given(sites, columns, pick, config.listed_sites)
     tracks, notes = read_together(paths, [options] * len(paths), align=align)
     for note in notes:
         log.warning("%s", note)

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from edge.config.loading import load_config
-from edge.readers.options import COLUMNS_EXAMPLE, Options
+from edge.readers.options import COLUMNS_EXAMPLE, PICK_EXAMPLE, Options
 from edge.readers.read import markers_together, read_together
 from edge.readers.recording import Marker
 from firmware_bridge.stream import Track
@@ -34,12 +34,18 @@ def add_recordings(parser: argparse.ArgumentParser, *, optional: bool = False) -
         help=f"what is where in a plain table, such as {COLUMNS_EXAMPLE} or rate=128,eda=#2",
     )
     reading.add_argument(
+        "--pick",
+        metavar="WHICH",
+        help=f"where a file has several streams or channels of a signal, such as {PICK_EXAMPLE} "
+        "(default: the one with a pulse, else the first of full length)",
+    )
+    reading.add_argument(
         "--align", action="store_true", help="line the recordings up by their timestamps"
     )
 
 
 def read_tracks(args: argparse.Namespace) -> list[Track]:
-    tracks, notes = read_together(args.recordings, _options(args), align=args.align)
+    tracks, notes = read_together(args.recordings, reading_options(args), align=args.align)
     for note in notes:
         log.info("%s", note)
     return tracks
@@ -47,9 +53,13 @@ def read_tracks(args: argparse.Namespace) -> list[Track]:
 
 def read_markers(args: argparse.Namespace) -> list[Marker]:
     """In order, on the time line of the tracks. It reads the files again."""
-    return markers_together(args.recordings, _options(args), align=args.align)
+    markers, notes = markers_together(args.recordings, reading_options(args), align=args.align)
+    for note in notes:
+        log.info("%s", note)
+    return markers
 
 
-def _options(args: argparse.Namespace) -> list[Options]:
-    options = Options.given(args.channels, args.columns, load_config(args.config).listed_sites)
+def reading_options(args: argparse.Namespace) -> list[Options]:
+    usual = load_config(args.config).listed_sites
+    options = Options.given(args.channels, args.columns, args.pick, usual)
     return [options] * len(args.recordings)

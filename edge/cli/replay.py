@@ -67,7 +67,7 @@ def _replay_of(args: argparse.Namespace) -> Replay:
         config, tracks = load_config(args.config), read_tracks(args)
         script = read_script(args.events) if args.events else []
         return of_tracks(tracks, script, config, args.model)
-    for flag in ("events", "channels", "columns", "align"):
+    for flag in ("events", "channels", "columns", "pick", "align"):
         if getattr(args, flag):
             raise InputError(f"A session holds its own signals and requests. Leave out --{flag}.")
     return of_session(args.recordings[0], args.config, args.model)

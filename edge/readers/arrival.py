@@ -21,20 +21,24 @@ RATE_TOLERANCE = 0.2
 
 _BLOCK_ROWS = 8192
 _SETTLE_S = 2.0
-_SLACK_S = 0.25
+SLACK_S = 0.25
 """How far the least delay may move without a loss."""
 _CLOCK_RESET_S = 1.0
 _LEAST_SECONDS = 4
 
 
 def placed_on_arrival(
-    batches: Iterable[Batch], origin: Origin, rate_hz: float, stride: int | None = None
+    batches: Iterable[Batch],
+    origin: Origin,
+    rate_hz: float,
+    stride: int | None = None,
+    slack_s: float = SLACK_S,
 ) -> Placed:
     """The first column is time in seconds. With a `stride`, the second is a counter that rises by
     that much a row; it places the rows, and the clock adds only what it cannot show.
     """
     n_clocks, counts_per_row = (2, stride) if stride else (1, 1)
-    counts_hz = rate_hz * counts_per_row
+    counts_hz, slack_s = rate_hz * counts_per_row, max(slack_s, 1.5 / rate_hz)
     past, past_counts = np.empty((0, n_clocks)), np.zeros(0, np.int64)
     for block, ahead in pairwise(chain(blocks(batches), [None])):
         assert block is not None
@@ -53,7 +57,6 @@ def placed_on_arrival(
         first = past_counts[-1] if len(past) else -steps[0]
         counts = np.concatenate([past_counts, first + np.cumsum(steps[own.start :])])
         wrap_s = COUNTER_WRAP / counts_hz if stride else None
-        slack_s = max(_SLACK_S, 1.5 / rate_hz)
         is_suspect = (steps_s > (wrap_s / 2 if wrap_s else slack_s)) | (steps < 0)
         reached_s = np.fmax.accumulate(times_s)
         for row in own.start + np.flatnonzero(is_suspect[own]):
@@ -100,4 +103,4 @@ def _counter_steps(counter: Floats) -> NDArray[np.int64]:
 def _unseen_s(late_s: float, wrap_s: float | None) -> float:
     """Whole wraps of the counter if those fit, since it is exact and the clock is not."""
     wraps_s = round(late_s / wrap_s) * wrap_s if wrap_s else late_s
-    return wraps_s if abs(wraps_s - late_s) < _SLACK_S else late_s
+    return wraps_s if abs(wraps_s - late_s) < SLACK_S else late_s

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Self
 
 from edge.common.errors import InputError
-from edge.readers.recording import checked_rate
+from edge.readers.recording import SIGNALS, checked_rate
 from edge.readers.text.cells import shown
 from firmware_bridge.sites import site_list, site_name
 from firmware_bridge.stream import Signal
 from firmware_bridge.units import conversion, seconds_in
 
 COLUMNS_EXAMPLE = "time=t:ms,eda=gsr:kOhm,ppg=pulse,Fp1=ch1:mV"
+PICK_EXAMPLE = "ppg=PPG2,eeg=#2"
 
 _NOT_SAMPLES = ("time", "marker")
 _UNITS = {"time": "s, ms or us", "eeg": "uV, mV or V", "eda": "uS, S, kOhm or Ohm"}
@@ -40,16 +41,25 @@ class Options:
     """For a plain table."""
     usual_channels: tuple[str, ...] | None = None
     """Like `channels`, but only for a file that names no site."""
+    picks: tuple[tuple[Signal, str], ...] = ()
+    """By name or by "#" and a number, where a file has several streams or channels of a signal."""
+    is_one_of_several: bool = False
+    """Whether a column that `columns` names may be in another file instead."""
 
     @classmethod
     def given(
-        cls, channels: str | None, columns: str | None, usual: tuple[str, ...] | None
+        cls,
+        channels: str | None,
+        columns: str | None,
+        pick: str | None,
+        usual: tuple[str, ...] | None,
     ) -> Self:
-        """From the text of --channels and --columns."""
+        """From the text of --channels, --columns and --pick."""
         return cls(
             channels=None if channels is None else parse_channels(channels, "--channels"),
             columns=None if columns is None else parse_columns(columns, "--columns"),
             usual_channels=usual,
+            picks=parse_picks(pick or "", "--pick"),
         )
 
 
@@ -69,6 +79,21 @@ def parse_channels(text: str, place: str) -> tuple[str, ...]:
         return site_list(re.split(r"\s*[,;]\s*|\s+", text.strip()))
     except ValueError as error:
         raise InputError(f"{place}: {error}.") from None
+
+
+def parse_picks(text: str, place: str) -> tuple[tuple[Signal, str], ...]:
+    picks: dict[Signal, str] = {}
+    for entry in filter(str.strip, re.split(r"[,;]", text)):
+        name, _, value = (part.strip() for part in entry.partition("="))
+        if (signal := name.lower()) not in SIGNALS or not value:
+            raise InputError(
+                f"{place}: {shown(entry)} is not SIGNAL=NAME. A signal is eeg, ppg or eda, as in "
+                f"{PICK_EXAMPLE}."
+            )
+        if signal in picks:
+            raise InputError(f"{place}: {signal} is given twice. Keep one.")
+        picks[signal] = value
+    return tuple(picks.items())
 
 
 def parse_columns(text: str, place: str) -> ColumnMap:

@@ -1,6 +1,6 @@
 """Rows whose place on an even grid is known, as a track's chunks and as markers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Protocol
 
 import numpy as np
@@ -46,13 +46,16 @@ def filled(placed: Placed, convert: Convert) -> Iterator[Floats]:
 
 
 def markers_at(
-    labels: Mapping[int, str], placed: Placed, rate_hz: float, start_s: float = 0.0
+    labels: dict[int, str], placed: Placed, rate_hz: float, start_s: float = 0.0
 ) -> Iterator[Marker]:
-    """`labels` are by line. A marker thus stays with its sample, whatever the host's clock did."""
+    """Takes from `labels`, which are by line.
+
+    A marker thus stays with its sample, whatever the host's clock did.
+    """
     for batch, positions in placed if labels else ():
         for line in labels.keys() & batch.lines.tolist():
             position = int(positions[np.searchsorted(batch.lines, line)])
-            yield Marker(start_s + position / rate_hz, labels[line])
+            yield Marker(start_s + position / rate_hz, labels.pop(line))
 
 
 def placed_in_order(batches: Iterator[Batch]) -> Placed:

@@ -18,7 +18,9 @@ from edge.readers.formats.xdf import read_xdf
 from edge.readers.options import COLUMNS_EXAMPLE, Options
 from edge.readers.recording import Marker, Recording
 from edge.readers.source import Source
+from edge.readers.text.cells import shown
 from edge.readers.text.table import NotTextError
+from firmware_bridge.sites import UNUSED
 from firmware_bridge.stream import Signal, Track
 
 __all__ = ["Recording", "markers_together", "read_recording", "read_together"]
@@ -80,33 +82,60 @@ def read_together(
 
 def markers_together(
     paths: Sequence[Path], options: Sequence[Options] = (), *, align: bool = False
-) -> list[Marker]:
-    """In order, on the time line of what read_together gives for the same arguments."""
+) -> tuple[list[Marker], list[str]]:
+    """In order, on the time line of what read_together gives for the same arguments; and notes."""
+    placed = _placed(paths, options, align)
     markers = [
         Marker(marker.time_s + offset_s, marker.label)
-        for recording, offset_s in _placed(paths, options, align)
+        for recording, offset_s in placed
         for marker in recording.markers
     ]
-    return sorted(markers, key=lambda marker: marker.time_s)
+    notes = [note for recording, _ in placed for note in recording.notes]
+    return sorted(markers, key=lambda marker: marker.time_s), notes
 
 
 def _placed(
     paths: Sequence[Path], options: Sequence[Options], align: bool
 ) -> list[tuple[Recording, float]]:
-    recordings = list(map(read_recording, paths, options or [_NO_OPTIONS] * len(paths)))
+    options = options or [_NO_OPTIONS] * len(paths)
+    options = [replace(own, is_one_of_several=len(paths) > 1) for own in options]
+    recordings = list(map(read_recording, paths, options))
     if any(o.columns for o in options) and all(r.format != plain.FORMAT for r in recordings):
         raise InputError(
             f"{paths[0]} is read as {recordings[0].format}, and a column map is for plain tables "
             "only. Leave it out; to name EEG channels, use --channels."
         )
+    _check_heeded(recordings, options)
     path_of: dict[Signal, Path] = {}
     for recording in recordings:
         for signal in (track.stream.signal for track in recording.tracks):
             if signal in path_of:
                 raise InputError(
                     f"{path_of[signal]} and {recording.path} both hold {signal.upper()}. "
-                    "Recordings are played together, so give one for each signal, or one session."
+                    "Recordings are played together, so give one for each signal, or one session. "
+                    "For the features of each by itself, use affectd features --each."
                 )
             path_of[signal] = recording.path
     offsets = offsets_s(recordings) if align and len(paths) > 1 else [0.0] * len(paths)
     return list(zip(recordings, offsets, strict=True))
+
+
+def _check_heeded(recordings: Sequence[Recording], options: Sequence[Options]) -> None:
+    """Each file takes what it has, so a slip of the pen shows only in that none did."""
+    files = list(zip(recordings, options, strict=True))
+    for own in options:
+        alike = [recording for recording, its in files if its.columns == own.columns]
+        for entry in own.columns.entries if own.columns else ():
+            tables = [str(its.path) for its in alike if its.format == plain.FORMAT]
+            is_found = any(entry.role in its.mapped for its in alike)
+            if tables and entry.column != UNUSED and not is_found:
+                raise InputError(
+                    f"There is no column {shown(entry.column)} in {' or '.join(tables)}. Spell it "
+                    "as in the header."
+                )
+        for signal, name in own.picks:
+            if not any(signal in its.picked for its in recordings):
+                raise InputError(
+                    f"{signal}={name} cannot be picked: no EDF, BDF, XDF or plain table that is "
+                    f"given offers a choice of {signal.upper()}. Leave it out."
+                )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edge.common.errors import InputError
-from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ, Track
+from firmware_bridge.stream import MAX_RATE_HZ, MIN_RATE_HZ, Signal, Track
 
 SIGNALS = ("eeg", "ppg", "eda")
 """Those that are looked for in other programs' files."""
@@ -35,6 +35,10 @@ class Recording:
     time_of_day_s: float | None = None
     """The same after local midnight, for a file that has times but no date."""
     find_markers: Callable[[], Iterable[Marker]] = tuple
+    picked: frozenset[Signal] = frozenset()
+    """The signals for which it has heeded the options' picks."""
+    mapped: frozenset[str] = frozenset()
+    """The roles in the options' column map whose columns it has."""
 
     @property
     def markers(self) -> list[Marker]:

@@ -222,7 +222,7 @@ def own_clock(found: Survey, signal: Signal, rate_hz: float) -> Clock:
     """The one on which a signal's rows are `rate_hz` apart, from its first row in this file."""
     times_s, rows = [], []
     n_rows, due_s, own_hz = 0, None, found.streams[signal].rate_hz
-    for event in found.session.events():
+    for event in found.session.events(has_samples=False):
         if isinstance(event, Gap) and event.signal == signal and due_s is not None:
             n_rows, due_s = n_rows + event.lost_samples, due_s + event.lost_samples / own_hz
         elif isinstance(event, Block) and event.stream.signal == signal:

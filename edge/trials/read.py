@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from joblib import Parallel, delayed
+
 from edge.common.errors import InputError
+from edge.common.progress import progress
 from edge.config.settings import Config
 from edge.engine.events import Request
 from edge.readers.options import Options
@@ -35,10 +38,11 @@ def read_trials(paths: Sequence[Path], labs: Sequence[str] = ()) -> list[Trial]:
             "for each, in the same order."
         )
     files = {os.path.realpath(path): path for path in paths}
+    rated = _of_sessions([*filter(is_session, files.values())])
     trials = [
         trial
         for path in files.values()
-        for trial in (_of_session(path) if is_session(path) else read_table(path))
+        for trial in (rated[path] if path in rated else read_table(path))
     ]
     if paths and not trials:
         raise InputError(
@@ -95,19 +99,29 @@ def turns_of(source: TrialSource) -> list[Request]:
     return [r for r in asked if isinstance(r.body, requests.TurnStart | requests.TurnEnd)]
 
 
-def _of_session(path: Path) -> list[Trial]:
+def _of_sessions(paths: Sequence[Path]) -> dict[Path, list[Trial]]:
+    if not paths:
+        return {}
+    results = Parallel(n_jobs=-1, return_as="generator")(map(delayed(_of_session), paths))
+    found = {}
+    for path, (trials, notes) in zip(paths, progress(results, len(paths), "Sessions"), strict=True):
+        found[path] = trials
+        for note in notes:
+            log.warning("%s", note)
+    return found
+
+
+def _of_session(path: Path) -> tuple[list[Trial], list[str]]:
     session = Session(path)
-    if not any(
-        isinstance(e, Request) and isinstance(e.body, requests.Rating) for e in session.events()
-    ):
-        log.warning("%s holds no rating, and is left out.", path)
-        return []
+    events = session.events(has_samples=False)
+    if not any(isinstance(e, Request) and isinstance(e.body, requests.Rating) for e in events):
+        return [], [f"{path} holds no rating, and is left out."]
     asked = survey(session).requests
     source = TrialSource((path.resolve(),), (Options(),))
     person = str(session.pseudonym or path.stem)
     length_s = Config.model_validate(session.settings).baseline.seconds
 
-    trials = []
+    trials, notes = [], []
     for request in asked:
         if isinstance(request.body, requests.TakeBaseline):
             start_s = max(0.0, request.time_s)
@@ -120,11 +134,11 @@ def _of_session(path: Path) -> list[Trial]:
     for span in rated_spans(asked):
         place = f"{path}, rating at {span.time_s:.0f} s"
         if span.end_s <= span.start_s:
-            log.warning("%s: it covers no signal, and is left out.", place)
+            notes.append(f"{place}: it covers no signal, and is left out.")
             continue
         topic = words(span.topic or "").lower()
         # Only a baseline request makes a reference, whatever a topic is called.
         task = f"rated {topic}".strip() if topic in ("", BASELINE) else topic
         labels = is_high(span.arousal), is_high(span.valence)
         trials.append(Trial(person, source, span.start_s, span.end_s, task, *labels, path, place))
-    return sorted(trials, key=lambda trial: trial.start_s)
+    return sorted(trials, key=lambda trial: trial.start_s), notes

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from edge.common.errors import InputError
-from edge.readers.options import Options, parse_channels, parse_columns
+from edge.readers.options import Options, parse_channels, parse_columns, parse_picks
 from edge.readers.source import Source
 from edge.readers.text.cells import decimal_marks, is_missing, key, number, shown, words
 from edge.readers.text.table import Row, Table, find_table
@@ -18,7 +18,7 @@ from edge.trials.trial import BASELINE, Trial, TrialSource, is_high
 MAX_ROWS = 100_000
 
 _COLUMNS = ("person", "recording", "start_s", "end_s", "task", "arousal", "valence")
-_OPTIONAL = ("channels", "columns", "align")
+_OPTIONAL = ("channels", "columns", "pick", "align")
 _NUMERIC = ("start_s", "end_s", "arousal", "valence")
 _HEADER_FIX = f"The header must name {', '.join(_COLUMNS)}."
 _LEVELS = {"high": True, "low": False}
@@ -126,6 +126,8 @@ class _Row:
             options["channels"] = parse_channels(cells["channels"], f"{self.place}, channels")
         if "columns" in cells:
             options["columns"] = parse_columns(cells["columns"], f"{self.place}, columns")
+        if "pick" in cells:
+            options["pick"] = parse_picks(cells["pick"], f"{self.place}, pick")
         if "align" in cells:
             if cells["align"].lower() not in _ANSWERS:
                 raise self._error("align", "is not an answer. Write yes, no or nothing.")
@@ -185,7 +187,10 @@ class _FileOptions:
 
     def source(self, paths: tuple[Path, ...]) -> TrialSource:
         given = [self._options[path] for path in paths]
-        options = tuple(Options(own.get("channels"), own.get("columns")) for own in given)
+        options = tuple(
+            Options(own.get("channels"), own.get("columns"), picks=own.get("pick", ()))
+            for own in given
+        )
         return TrialSource(
             paths, options, len(paths) > 1 and any(own.get("align") for own in given)
         )

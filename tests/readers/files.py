@@ -83,23 +83,27 @@ def gui(*rows, **options):
     return header + brainflow(*rows, **options).replace("\t", ", ")
 
 
-def xdf_stream(kind, rate_hz, times_s, channels):
-    """The header and the chunks of a stream in which each sample holds its number, from 1."""
+def xdf_stream(kind, rate_hz, times_s, channels, values=None, name=None):
+    """The header and the chunks of a stream. By default each sample holds its number, from 1.
+
+    A time of None is left for the reader to deduce.
+    """
     described = "".join(
         f"<channel><label>{a}</label><unit>{b}</unit></channel>" for a, b in channels
     )
     yield (
         2,
         (
-            f"<info><name>{kind}</name><type>{kind}</type><nominal_srate>{rate_hz}</nominal_srate>"
+            f"<info><name>{name or kind}</name><type>{kind}</type><nominal_srate>{rate_hz}</nominal_srate>"
             f"<channel_count>{len(channels)}</channel_count><channel_format>float32</channel_format>"
             f"<desc><channels>{described}</channels></desc></info>"
         ).encode(),
     )
     for start in range(0, len(times_s), 50):
         rows = [
-            struct.pack(f"<Bd{len(channels)}f", 8, time_s, *[n] * len(channels))
-            for n, time_s in enumerate(times_s[start : start + 50], start + 1)
+            (b"\0" if time_s is None else struct.pack("<Bd", 8, time_s))
+            + np.full(len(channels), n + 1 if values is None else values[n], "<f4").tobytes()
+            for n, time_s in enumerate(times_s[start : start + 50], start)
         ]
         yield 3, struct.pack("<BI", 4, len(rows)) + b"".join(rows)
 

@@ -1,6 +1,7 @@
 import gzip
 
 import edfio
+import mne
 import numpy as np
 import pyedflib
 import pytest
@@ -11,6 +12,7 @@ from tests.readers.files import (
     PATIENT,
     discontinuous,
     edf,
+    markers,
     refusal,
     samples,
     signal,
@@ -174,3 +176,40 @@ def test_biosemi_status_channel_gives_its_trigger_codes(tmp_path):
     assert [(marker.time_s, marker.label) for marker in read_recording(path).markers] == [
         (1.5, "12")
     ]
+
+
+@pytest.mark.parametrize("kind", [edfio.EdfSignal, edfio.BdfSignal])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"-500    ", b"-500,0  "),
+        (b"500.5   ", b"500,5   "),
+        (b"-500    ", b"-500\0\0\0\0"),
+        (b"-2048   ", b"-2048,0 "),
+        (b"-2048   ", b"-2048.00"),
+    ],
+)
+def test_numbers_as_other_writers_spell_them_give_mnes_samples(tmp_path, kind, old, new):
+    content = edf(signal("Cz", kind=kind, physical_range=(-500, 500.5), digital_range=(-2048, 99)))
+    assert old in content
+    path = write(tmp_path / f"a.{kind.__name__[:3].lower()}", content.replace(old, new, 1))
+
+    expected = mne.io.read_raw(path, verbose="error").get_data(units="uV").T
+    assert_allclose(samples(path)["eeg"], expected, atol=1e-9)
+
+
+def test_a_range_that_is_no_number_is_not_blamed_on_the_label(path):
+    content = edf(signal("Cz", physical_range=(-500, 500))).replace(b"-500", b"none", 1)
+    message = refusal(write(path, content))
+
+    assert ("range" in message, "Label" in message) == (True, False)
+
+
+def test_an_annotation_that_is_not_utf8_loses_no_letter_and_has_a_note(path):
+    texts = [edfio.EdfAnnotation(1, None, "T?r"), edfio.EdfAnnotation(2, None, "Öl")]
+    content = edfio.Edf([signal("Cz")], annotations=texts).to_bytes()
+    assert read_recording(write(path, content)).notes == ()
+    write(path, content.replace(b"T?r", "Tür".encode("latin-1")))
+
+    assert markers(path) == [(1, r"T\xfcr"), (2, "Öl")]
+    assert "not UTF-8" in read_recording(path).notes[0]

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from edge.common.errors import InputError
 from edge.readers.options import Options, parse_columns
-from edge.readers.read import read_recording
+from edge.readers.read import read_recording, read_together
 from tests.readers.files import markers, plain, samples, streams, write
 
 TIMES_S = np.arange(200) / 128
@@ -140,3 +140,78 @@ def test_unclear_table_is_refused_with_its_cause(read, columns, mapping, cause):
 def test_bad_map_is_refused_with_its_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         parse_columns(text, "--columns")
+
+
+def stamped_by_the_chunk(slots, late_s, rate_hz=256):
+    """As a headset's recorder writes them: Unix times in whole ms, and twelve rows at a time."""
+    times_s = 1.7e9 + slots / rate_hz + late_s[slots // 12]
+    return {"timestamps": [f"{time_s:.3f}" for time_s in times_s], "TP9": slots + 1}
+
+
+CHUNKS = np.arange(900)
+LATENESS_S = {
+    "by turns": 0.016 * (CHUNKS % 2),
+    "at random": np.random.default_rng(0).uniform(0, 0.016, 900),
+    "never going back": 0.003 * (CHUNKS % 2),
+    "once": -0.016 * (CHUNKS > 9),
+    "once, after the first rows": -0.016 * (CHUNKS > 890),
+    "ever earlier": -0.016 * CHUNKS,
+}
+
+
+@pytest.mark.parametrize("lateness", LATENESS_S)
+def test_times_that_step_back_between_chunks_give_every_row_at_its_rate(read, lateness):
+    slots = np.arange(10_800 if "after" in lateness else 2400)
+    table = read(stamped_by_the_chunk(slots, LATENESS_S[lateness]))
+
+    assert streams(*table)["eeg"].rate_hz == pytest.approx(256, abs=0.01)
+    assert_array_equal(samples(*table)["eeg"][:, 0], slots + 1)
+
+
+def test_a_lost_chunk_is_found_among_such_times_and_a_marker_stays_on_its_row(read):
+    slots = np.r_[:1200, 1212:2400]
+    columns = stamped_by_the_chunk(slots, LATENESS_S["by turns"])
+    table = read(columns | {"Marker0": 3 * (slots == 1792)})
+
+    assert np.flatnonzero(np.isnan(samples(*table)["eeg"])).tolist() == [*range(1200, 1212)]
+    assert markers(*table) == [(7, "3")]
+    assert "step back" in "".join(read_recording(*table).notes)
+
+
+def test_such_times_give_the_true_rate_of_a_crystal_that_is_off(read):
+    slots = np.arange(10_800)
+    table = read(stamped_by_the_chunk(slots, LATENESS_S["by turns"] + 2e-4 * CHUNKS))
+
+    assert streams(*table)["eeg"].rate_hz == pytest.approx(12 / (12 / 256 + 2e-4), abs=0.15)
+
+
+def test_time_that_goes_far_back_is_refused(read):
+    with pytest.raises(InputError, match="line 202: time goes back"):
+        samples(*read({"time": np.tile(TIMES_S, 2), "eda": np.ones(400)}))
+
+
+@pytest.mark.parametrize("name", ["Marker0", "marker_2", "Event Marker", "Trigger code", "STI 014"])
+def test_marker_columns_are_known_by_their_usual_names_and_others_are_noted(read, name):
+    table = read({"time": TIMES_S, "eda_uS": TWOS, name: 5 * (TIMES_S == 1), "cue": TWOS})
+
+    assert markers(*table) == [(1, "5")]
+    (note,) = read_recording(*table).notes
+    assert "left out the columns 'cue'." in note
+
+
+def together(tmp_path, mapping, *tables):
+    paths = [write(tmp_path / f"{n}.csv", plain(table)) for n, table in enumerate(tables)]
+    tracks, _ = read_together(paths, [Options(columns=parse_columns(mapping, ""))] * len(paths))
+    return {its.stream.signal: (its.stream.rate_hz, next(its.chunks())[0, 0]) for its in tracks}
+
+
+def test_tables_given_together_each_give_the_mapped_columns_that_they_have(tmp_path):
+    pulse, skin = {"t": TIMES_S, "PG": TWOS * 3}, {"t": TIMES_S * 4, "EA": TWOS}
+    both = {"ppg": (128, 6), "eda": (32, 2)}
+    assert together(tmp_path, "ppg=PG,eda=EA", pulse, skin) == both
+
+    pulse, eeg = {"clock": TIMES_S * 1000, "PG": TWOS * 3}, {"time": TIMES_S, "Cz": TWOS}
+    mapping = "time=clock:ms,ppg=PG,eda=EA"
+    assert together(tmp_path, mapping, pulse, skin, eeg) == both | {"eeg": (128, 2)}
+    with pytest.raises(InputError, match=r"no column 'Q' in .*0\.csv or .*1\.csv"):
+        together(tmp_path, mapping + ",Cz=Q", pulse, skin)

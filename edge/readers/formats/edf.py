@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.common.errors import InputError
+from edge.readers.choosing import Candidate, choose
 from edge.readers.formats.edf_records import BDF_MAGIC, EDF_MAGIC, GAP_LABEL, EdfSignal, Records
-from edge.readers.formats.labels import with_sites
+from edge.readers.formats.labels import is_marker, with_sites
 from edge.readers.options import Options
 from edge.readers.placing import lost_rows
 from edge.readers.recording import SIGNALS, Marker, Recording, checked_rate, listed
@@ -20,8 +22,13 @@ from firmware_bridge.units import Convert, conversion, microvolts_in
 
 # Writers mostly fit the physical range to the data, so only a known amplifier's counts as rails.
 _CYTON_RAILS_UV = (-187_500.0, 187_500.0)
-_TRIGGER_LABELS = ("status", "trigger", "triggers", "marker", "markers")
 _TRIGGER_BITS = 0xFFFF  # Above these, BioSemi reports the amplifier's own state.
+_NO_RANGE = "no valid physical and digital range"
+_NO_RANGE_ADVICE = "The header's ranges give the samples their size. Export the file again."
+_LABEL_ADVICE = (
+    "Label EEG by site (Fp1, in uV), pulse as PPG and skin conductance as EDA (in uS), or name "
+    "the EEG channels with --channels."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,32 +54,43 @@ def read_edf(source: Source, options: Options) -> Recording | None:
     chosen, left_out = _choose(records.signals, names)
     reasons = [f"{listed(labels)} ({reason})" for reason, labels in left_out.items()]
     if not chosen:
+        advice = _NO_RANGE_ADVICE if _NO_RANGE in left_out else _LABEL_ADVICE
         raise InputError(
             f"{source} has no signal that can be used: {'; '.join(reasons) or 'it holds none'}. "
-            "Label EEG by site (Fp1, in uV), pulse as PPG and skin conductance as EDA (in uS), "
-            "or name the EEG channels with --channels."
+            + advice
         )
-    tracks = tuple(_track(source, records, s, chosen[s]) for s in SIGNALS if s in chosen)
+    tracks = []
+    for signal in filter(chosen.__contains__, SIGNALS):
+        groups = [chosen[signal]] if signal == "eeg" else [[its] for its in chosen[signal]]
+        offers = [
+            Candidate((its[0].header.label,), partial(_track, source, records, signal, its))
+            for its in groups
+        ]
+        best, choice = choose(source, signal, offers, options)
+        tracks.append(offers[best].track())
+        naming += choice
     next(records.runs())  # Finds bad record times near the start now rather than in play.
     return Recording(
         source.path,
         "BDF" if records.is_bdf else "EDF",
-        tracks,
+        tuple(tracks),
         (*naming, *(f"{source}: left out {reason}." for reason in reasons), *records.notes),
         started_at=records.started_at(),
         find_markers=lambda: _markers(records),
+        picked=frozenset(chosen),
     )
 
 
 def _markers(records: Records) -> Iterator[Marker]:
     yield from (Marker(onset_s, text) for onset_s, _, text in records.annotations())
     for index, header in enumerate(records.signals):
-        if header.label.strip().lower() not in _TRIGGER_LABELS:
+        is_status = header.label.strip().lower() == "status"
+        if not (is_status or is_marker(header.label)):
             continue
         before = 0
         for start_s, signals in records.runs():
             codes = signals[index].digital.astype(np.int64) & _TRIGGER_BITS
-            if header.label.strip().lower() != "status" and _has_scale(header):
+            if not is_status and _has_scale(header):
                 codes = signals[index].data.round().astype(np.int64)
             for row in np.flatnonzero((np.diff(codes, prepend=before) != 0) & (codes != 0)):
                 yield Marker(start_s + int(row) / header.sampling_frequency, str(codes[row]))
@@ -96,10 +114,10 @@ def _choose(
         elif not (convert := conversion(named[0], header.physical_dimension)):
             reason = f"unknown unit {header.physical_dimension!r}"
         elif not _has_scale(header):
-            reason = "no valid physical and digital range"
+            reason = _NO_RANGE
         elif named[0] == "eeg" and header.sampling_frequency != eeg_rates_hz.most_common(1)[0][0]:
             reason = "not at the rate of the other EEG"
-        elif any(channel.name == named[1] for channel in chosen[named[0]]):
+        elif named[0] == "eeg" and any(its.name == named[1] for its in chosen.get("eeg", ())):
             reason = "an earlier signal is used instead"
         else:
             chosen[named[0]].append(_Channel(index, named[1], header, convert))

@@ -12,6 +12,7 @@ from itertools import accumulate
 import edfio
 
 from edge.common.errors import InputError
+from edge.readers.formats.labels import not_utf8_note, text_of
 from edge.readers.placing import jump_error
 from edge.readers.recording import MAX_GAP_S
 from edge.readers.source import Source
@@ -32,9 +33,31 @@ _RECORDING, _START = slice(88, 168), slice(168, 184)
 _HEADER_SIZE, _KIND, _N_RECORDS = slice(184, 192), slice(192, 197), slice(236, 244)
 _RECORD_S, _N_SIGNALS = slice(244, 252), slice(252, 256)
 _LABEL_BYTES, _BYTES_BEFORE_COUNT, _COUNT_BYTES = 16, 216, 8
+_BYTES_BEFORE_RANGES, _BYTES_AFTER_RANGES = 104, 136
 _ONSET = re.compile(rb"([+-]\d{1,12}(?:\.\d*)?)\x14\x14")
 _ANNOTATIONS = re.compile(rb"([+-]\d{1,12}(?:\.\d*)?)(?:\x15(\d{1,12}(?:\.\d*)?))?\x14([^\0]*)\0")
 _FIRST_YEAR = 1985
+
+
+def _with_plain_numbers(head: bytes) -> bytes:
+    """Writers follow their locale with -500,0, pad with NULs, and give whole numbers as 2047.0."""
+
+    def plain(field: bytes) -> bytes:
+        number = field.partition(b"\0")[0].strip().replace(b",", b".")
+        return re.sub(rb"(?<=\d)\.0*$", b"", number).ljust(len(field))
+
+    mended, n_signals = bytearray(head), int(plain(head[_N_SIGNALS]))
+    n_signals = min(max(n_signals, 0), MAX_SIGNALS)
+    fields = [_HEADER_SIZE, _N_RECORDS, _RECORD_S, _N_SIGNALS]
+    for before, after in (
+        (_BYTES_BEFORE_RANGES, _BYTES_AFTER_RANGES),
+        (_BYTES_BEFORE_COUNT, _BYTES_BEFORE_COUNT + _COUNT_BYTES),
+    ):
+        starts = range(*(_BLOCK_BYTES + n * n_signals for n in (before, after)), _COUNT_BYTES)
+        fields += [slice(at, at + _COUNT_BYTES) for at in starts]
+    for field in fields:
+        mended[field] = plain(head[field])
+    return bytes(mended)
 
 
 class Records:
@@ -44,7 +67,7 @@ class Records:
         self.is_bdf = head.startswith(BDF_MAGIC)
         self.is_our_export = head[_RECORDING].rstrip().endswith(EXPORTED_BY.encode())
         try:
-            n_declared = self._read_layout(head)
+            n_declared = self._read_layout(_with_plain_numbers(head))
             self.signals = self._parse(b"")
         except ValueError:
             # The parser's own message might quote the header, which names the patient.
@@ -52,6 +75,8 @@ class Records:
                 f"{source} has a damaged or incomplete EDF header. Copy or export it again."
             ) from None
         self._n_records, self.notes = self._count(n_declared)
+        if any(text_of(text).encode() != text for _, _, text in self._annotations()):
+            self.notes += (not_utf8_note(source),)
 
     def runs(self) -> Iterator[tuple[float, tuple[EdfSignal, ...]]]:
         """Stretches with no pause in them, each after its start in seconds from the first."""
@@ -60,6 +85,9 @@ class Records:
 
     def annotations(self) -> Iterator[tuple[float, float, str]]:
         """Onset from the first sample and duration, in seconds, and text."""
+        return ((at_s, s, text_of(text)) for at_s, s, text in self._annotations())
+
+    def _annotations(self) -> Iterator[tuple[float, float, bytes]]:
         if not self._annotation_spans:
             return
         origin_s = self._first_onset_s()
@@ -67,7 +95,7 @@ class Records:
             for at in range(0, len(data), self._record_bytes):
                 for start, stop in self._annotation_spans:
                     for onset, length, texts in _ANNOTATIONS.findall(data, at + start, at + stop):
-                        for text in filter(None, texts.decode(errors="replace").split("\x14")):
+                        for text in filter(None, texts.split(b"\x14")):
                             yield float(onset) - origin_s, float(length or 0), text
 
     def started_at(self) -> float | None:

@@ -1,13 +1,37 @@
-"""Sites for a file's EEG channels, by what the user says."""
+"""What several formats share about labels: sites for EEG channels, and markers."""
 
+import re
 from collections.abc import Sequence
 
 from edge.common.errors import InputError
 from edge.readers.options import Options
 from edge.readers.recording import listed
 from edge.readers.source import Source
+from edge.readers.text.cells import key
 from firmware_bridge.labels import Named
 from firmware_bridge.sites import OPENBCI_ORDER, UNUSED
+
+_MARKER = re.compile(
+    r"((event|stim(ulus)?)_?)?(marker|trigger|event|annotation|trig|trg)s?"
+    r"(_?(channel|code|value|label))?(_?\d+)?|stim|sti_?\d+"
+)
+
+
+def is_marker(label: str) -> bool:
+    """Such as Marker0, Event code or STI 014."""
+    return bool(_MARKER.fullmatch(key(label)))
+
+
+def text_of(content: bytes) -> str:
+    """A byte that is not UTF-8 is spelt out, so that labels which differ still do."""
+    return content.decode(errors="backslashreplace")
+
+
+def not_utf8_note(source: Source) -> str:
+    return (
+        f"{source} has markers whose text is not UTF-8, as its format requires. Each stray byte "
+        "is shown by its code, as in T\\xfcr. For the letters, export it again as UTF-8."
+    )
 
 
 def with_sites(

@@ -1,12 +1,14 @@
 """Any table with a row per sample: times or a rate, and a column for each channel."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
 from edge.common.errors import InputError
-from edge.readers.arrival import RATE_TOLERANCE, arrival_rate_hz, blocks, placed_on_arrival
+from edge.readers.arrival import RATE_TOLERANCE, SLACK_S, arrival_rate_hz, blocks, placed_on_arrival
+from edge.readers.choosing import Candidate, choose
 from edge.readers.formats.plain_columns import Field, find_fields
 from edge.readers.options import Options, signal_of
 from edge.readers.placing import Placed, filled, jump_error, markers_at, placed_in_order
@@ -15,7 +17,14 @@ from edge.readers.source import Source
 from edge.readers.text.cells import shown
 from edge.readers.text.columns import Batch, Column, Numbers, absolute_time
 from edge.readers.text.empty_rows import EmptyRows
-from edge.readers.timing import UnevenError, measure_clock, placed_by_timestamps, steady_clock
+from edge.readers.timing import (
+    UnevenError,
+    chunked_clock,
+    measure_clock,
+    placed_as_stamped,
+    steady_clock,
+    true_rate_hz,
+)
 from firmware_bridge.stream import Signal, Stream, Track
 from firmware_bridge.units import USUAL_UNIT, by_column, seconds_in
 
@@ -33,6 +42,7 @@ class _Grid:
     start_s: float = 0.0
     """After the table's first row."""
     notes: Sequence[str] = ()
+    is_jittered: bool = False
 
 
 def read_plain(source: Source, options: Options) -> Recording | None:
@@ -43,17 +53,27 @@ def read_plain(source: Source, options: Options) -> Recording | None:
     rate_hz = options.columns.rate_hz if options.columns else None
     time = next((_time(numbers, field) for field in fields if field.role == "time"), None)
 
-    def grid(own: Sequence[Field]) -> _Grid | None:
+    @cache
+    def grid(*own: Field) -> _Grid | None:
         columns = [Column(field.index, field.name) for field in own]
         if not rate_hz:
             return _measured(numbers, time, columns)
         return _at_rate(numbers, time, columns, rate_hz)
 
+    def pulse(field: Field) -> Track:
+        if not (own_grid := grid(field)):
+            raise InputError(f"{source} has no values under {shown(field.name)}.")
+        return _track("ppg", [field], own_grid)
+
     tracks, grids = [], []
     for signal in SIGNALS:
         if not (own := [field for field in fields if signal_of(field.role) == signal]):
             continue
-        if not (own_grid := grid(own)):
+        if signal == "ppg":
+            candidates = [Candidate((field.name,), partial(pulse, field)) for field in own]
+            best, choice = choose(source, signal, candidates, options)
+            own, notes = [own[best]], notes + choice
+        if not (own_grid := grid(*own)):
             notes.append(f"{source}: left out {signal.upper()}, which has no values.")
             continue
         grids.append(own_grid)
@@ -68,6 +88,9 @@ def read_plain(source: Source, options: Options) -> Recording | None:
             if field.role == "marker":
                 labels = numbers.labels(field.index)
                 if time and not rate_hz:  # A marker may have a row of its own.
+                    if (first := grids[0]).is_jittered:
+                        on_rows = first.placed(), first.rate_hz, first.start_s
+                        yield from markers_at(labels, *on_rows)
                     yield from _timed_markers(labels, numbers.batches([time]))
                 else:
                     yield from markers_at(labels, grids[0].placed(), grids[0].rate_hz)
@@ -75,7 +98,14 @@ def read_plain(source: Source, options: Options) -> Recording | None:
     notes += grids[0].notes
     start = numbers.start(time)
     return Recording(
-        source.path, FORMAT, tuple(tracks), (*notes, *numbers.notes), *start, find_markers
+        source.path,
+        FORMAT,
+        tuple(tracks),
+        (*notes, *numbers.notes),
+        *start,
+        find_markers,
+        picked=frozenset(field.role for field in fields if field.role == "ppg"),
+        mapped=frozenset(field.role for field in fields if field.is_mapped),
     )
 
 
@@ -121,16 +151,30 @@ def _measured(numbers: Numbers, time: Column | None, columns: Sequence[Column]) 
     if not (first := next(batches(), None)):
         return None
     try:
-        clock = measure_clock(batches(), table)
+        chunked = chunked_clock(batches(), table)
+        clock = chunked or measure_clock(batches(), table)
     except UnevenError:
         raise InputError(
             f"{table.source}: the timestamps are too coarse or uneven to give a sampling rate. "
             "Give it, as in --columns rate=128."
         ) from None
     start_s = float(first.values[0, 0] - next(numbers.batches([time])).values[0, 0])
-    if not 0 <= start_s <= MAX_GAP_S:
+    if not (-SLACK_S if chunked else 0) <= start_s <= MAX_GAP_S:
         raise jump_error(table.place(first.lines[0]), start_s)
-    return _Grid(clock.rate_hz, lambda: placed_by_timestamps(batches(), table, clock), start_s)
+
+    def placed(rows: Iterable[Batch]) -> Placed:
+        return placed_as_stamped(rows, table, clock)
+
+    grid = _Grid(clock.rate_hz, lambda: placed(batches()), max(start_s, 0.0))
+    if not chunked:
+        return grid
+    true_hz = true_rate_hz(batches(), placed, clock.rate_hz, is_even=False)
+    rate_hz = true_hz if abs(true_hz / clock.rate_hz - 1) < _SAME_RATE else clock.rate_hz
+    note = (
+        f"{table.source}: the timestamps bunch or step back, as when they are given by the chunk. "
+        f"The rows are taken in their order, at {rate_hz:.6g} Hz."
+    )
+    return replace(grid, rate_hz=rate_hz, notes=[note], is_jittered=True)
 
 
 def _at_rate(
@@ -152,7 +196,7 @@ def _at_rate(
 
     if clock := steady_clock(batches(), table):
         seen_hz, tolerance = clock.rate_hz, _SAME_RATE + clock.error_hz / rate_hz
-        grid = _Grid(rate_hz, lambda: placed_by_timestamps(batches(), table, clock))
+        grid = _Grid(rate_hz, lambda: placed_as_stamped(batches(), table, clock))
     else:
         empty = EmptyRows(table, rate_hz)
 

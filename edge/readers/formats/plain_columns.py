@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from edge.common.errors import InputError
-from edge.readers.formats.labels import with_sites
+from edge.readers.formats.labels import is_marker, with_sites
 from edge.readers.options import Mapped, Options, is_unit, signal_of
 from edge.readers.recording import listed
 from edge.readers.source import Source
@@ -19,8 +19,7 @@ from firmware_bridge.units import is_known, microvolts_in
 _UNNAMED = "EEG"
 _ROLES = {
     "time": re.compile(r"t|times?|time_?stamps?|unix(_?time)?|date_?time|elapsed(_time)?|seconds"),
-    "marker": re.compile(r"(marker|trigger|event)s?"),
-    "ppg": re.compile(r"ppg|bvp|pleth"),
+    "ppg": re.compile(r"ppg|bvp|pleth|ppg_?(\d+|ir|infrared|red|gr(ee)?n|ambient)"),
     "eda": re.compile(r"eda|gsr|(skin_)?conductance"),
     _UNNAMED: re.compile(r"(eeg|exg|ch|channel|eeg_ch(annel)?)_?\d+"),
 }
@@ -39,6 +38,7 @@ class Field:
     name: str
     unit: str
     """Empty if nothing names one."""
+    is_mapped: bool = False
 
 
 def find_fields(source: Source, options: Options) -> tuple[Table, list[Field], list[str]] | None:
@@ -47,14 +47,19 @@ def find_fields(source: Source, options: Options) -> tuple[Table, list[Field], l
     used = [entry for entry in entries if entry.column != UNUSED]
     if used and all(_POSITION.fullmatch(entry.column) for entry in used):
         return _by_position(source, used)
-    if not (table := _under_header(source, used, is_promised=options.columns is not None)):
+    if not (table := _under_header(source, used, options)):
         return None
     header = table.header
     table, units = _below_units(table)
-    fields = [_mapped(table, entry, units) for entry in used]
-    taken = {field.index for field in fields}
     # Whoever maps one site has chosen among them.
     has_sites = any(signal_of(entry.role) == "eeg" for entry in used)
+    if options.is_one_of_several:
+        elsewhere = [entry for entry in used if not _indices(header, entry)]
+        used = [entry for entry in used if entry not in elsewhere]
+        # A signal comes from one file, but each has its own times and markers.
+        entries = tuple(e for e in entries if e not in elsewhere or signal_of(e.role))
+    fields = [_mapped(table, entry, units) for entry in used]
+    taken = {field.index for field in fields}
     for index, cell in enumerate(header):
         role, unit = _obvious(cell)
         is_settled = any(entry.role == role for entry in entries) or index in taken
@@ -62,10 +67,13 @@ def find_fields(source: Source, options: Options) -> tuple[Table, list[Field], l
             fields.append(Field(role, index, cell, unit or units[index]))
     fields, notes = _with_sites(fields, options, source)
     _check(table, fields)
+    taken = {field.index for field in fields}
+    if unused := [shown(cell) for index, cell in enumerate(header) if cell and index not in taken]:
+        notes.append(f"{source}: left out the columns {listed(unused)}. To use one, see --columns.")
     return table, fields, notes
 
 
-def _under_header(source: Source, used: Sequence[Mapped], is_promised: bool) -> Table | None:
+def _under_header(source: Source, used: Sequence[Mapped], options: Options) -> Table | None:
     """A line that has all that is needed comes first, since a title may name a sensor too."""
     wanted = {key(entry.column) for entry in used if not _POSITION.fullmatch(entry.column)}
 
@@ -77,14 +85,14 @@ def _under_header(source: Source, used: Sequence[Mapped], is_promised: bool) -> 
         found = {role for role, _ in map(_obvious, cells)}
         return found if any(role and signal_of(role) for role in found) else set()
 
-    tests: list[Callable[[list[str]], object]]
+    tests: list[Callable[[list[str]], object]] = []
     if wanted:
-        tests = [lambda cells: wanted <= names(cells), lambda cells: wanted & names(cells)]
-    else:
-        tests = [
+        tests += [lambda cells: wanted <= names(cells), lambda cells: wanted & names(cells)]
+    if not wanted or options.is_one_of_several:
+        tests += [
             lambda cells: "time" in roles(cells),
             lambda cells: roles(cells) and None not in roles(cells),
-            lambda cells: roles(cells) and is_promised,
+            lambda cells: roles(cells) and options.columns is not None,
         ]
     return next(filter(None, (find_table(source, test) for test in tests)), None)
 
@@ -107,6 +115,8 @@ def _is_unit_suffix(role: str, suffix: str) -> bool:
 
 
 def _role(name: str) -> str | None:
+    if is_marker(name):
+        return "marker"
     for role, pattern in _ROLES.items():
         if pattern.fullmatch(key(name)):
             return role
@@ -139,13 +149,16 @@ def _are_units(cells: Sequence[str]) -> bool:
     return len(differing) > 1 or any(is_known(c) or _AS_UNIT.fullmatch(c) for c in cells)
 
 
-def _mapped(table: Table, entry: Mapped, units: Sequence[str]) -> Field:
-    header, wanted = table.header, key(entry.column)
+def _indices(header: Sequence[str], entry: Mapped) -> list[int]:
     if position := _POSITION.fullmatch(entry.column):
-        indices = list(range(len(header))[int(position[1]) - 1 :][:1])
-    else:
-        indices = [i for i, cell in enumerate(header) if key(cell) == wanted]
-        indices = indices or [i for i, cell in enumerate(header) if key(_split(cell)[0]) == wanted]
+        return list(range(len(header))[int(position[1]) - 1 :][:1])
+    wanted = key(entry.column)
+    indices = [i for i, cell in enumerate(header) if key(cell) == wanted]
+    return indices or [i for i, cell in enumerate(header) if key(_split(cell)[0]) == wanted]
+
+
+def _mapped(table: Table, entry: Mapped, units: Sequence[str]) -> Field:
+    header, indices = table.header, _indices(table.header, entry)
     if len(indices) != 1:
         raise InputError(
             f"{table.place(table.header_line)} has {'more than one' if indices else 'no'} column "
@@ -154,14 +167,16 @@ def _mapped(table: Table, entry: Mapped, units: Sequence[str]) -> Field:
         )
     cell, (_, suffix) = header[indices[0]], _split(header[indices[0]])
     own_unit = suffix if is_unit(entry.role, suffix) or _BRACKETED.fullmatch(cell) else ""
-    return Field(entry.role, indices[0], cell, entry.unit or own_unit or units[indices[0]])
+    return Field(entry.role, indices[0], cell, entry.unit or own_unit or units[indices[0]], True)
 
 
 def _by_position(
     source: Source, entries: Sequence[Mapped]
 ) -> tuple[Table, list[Field], list[str]] | None:
     """Whatever stands above the first row of values is passed over."""
-    fields = [Field(e.role, int(e.column[1:]) - 1, f"column {e.column}", e.unit) for e in entries]
+    fields = [
+        Field(e.role, int(e.column[1:]) - 1, f"column {e.column}", e.unit, True) for e in entries
+    ]
     indices = [field.index for field in fields if field.role != "marker"]
 
     def is_row(cells: list[str]) -> bool:
@@ -208,7 +223,7 @@ def _check(table: Table, fields: Sequence[Field]) -> None:
         )
     for field in fields:
         first = next(other for other in fields if other.role == field.role)
-        if first is not field and field.role != "marker":
+        if first is not field and field.role not in ("marker", "ppg"):
             raise InputError(
                 f"{place}: {shown(first.name)} and {shown(field.name)} could both be "
                 f"{field.role}. Choose one, as in --columns {field.role}=COLUMN."
