@@ -1,6 +1,6 @@
 """What each signal did after each mark."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from edge.affect.recipe import RECIPES
 from edge.config.settings import Config
 from edge.dsp.integrity import bridge_gaps
-from edge.dsp.reading import Fault
+from edge.dsp.reading import Fault, Reading
 from edge.modalities.base import Cleaning, Column, Epoch
+from edge.modalities.polarity import Polarity
 from edge.modalities.table import MODALITIES
 from edge.readers.survey import Survey, on_grid
 from firmware_bridge.stream import Floats, Signal, Stream
@@ -35,9 +36,12 @@ def responses(found: Survey, spans: Sequence[tuple[float, float]]) -> list[dict[
     spans = [(onset_s, float(np.clip(duration_s, *LENGTH_S))) for onset_s, duration_s in spans]
     cells: list[dict[str, object]] = [{} for _ in spans]
     for signal in _EVOKED:
+        its = found.streams.get(signal)
+        polarity = Polarity(its, config.way_of(signal)) if its else None
         for n, (first_s, rows) in enumerate(_stretches(found, signal, spans)):
-            its = found.streams.get(signal)
-            got = measured(its, rows, first_s, spans[n][1], cleaning) if its else "absent"
+            onset_s, length_s = spans[n]
+            upright = partial(polarity.read, end_s=onset_s + length_s) if polarity else None
+            got = measured(its, rows, first_s, length_s, cleaning, upright) if its else "absent"
             if isinstance(got, str):
                 cells[n][f"{signal}_reason"] = got
             else:
@@ -47,9 +51,9 @@ def responses(found: Survey, spans: Sequence[tuple[float, float]]) -> list[dict[
 
 
 def measured(
-    stream: Stream, rows: Floats, first_s: float, length_s: float, cleaning: Cleaning
+    stream: Stream, rows: Floats, first_s: float, length_s: float, cleaning: Cleaning, upright: Callable[..., Reading] | None = None
 ) -> tuple[float | None, ...] | Fault:
-    """`first_s` is the first row's time from the event."""
+    """`first_s` is the first row's time from the event. `upright` is a Polarity's read."""
     modality = MODALITIES[stream.signal]
     if stream.rate_hz < modality.least_rate_hz:
         return "low_rate"
@@ -57,7 +61,11 @@ def measured(
         return "absent"
     x, unknown, _ = bridge_gaps(rows[there[0] : there[-1] + 1].copy(), stream.rate_hz)
     start_s = first_s + there[0] / stream.rate_hz
-    read = partial(modality.read, x, unknown, stream, cleaning)
+
+    def judge(rows: Floats) -> Reading:
+        return modality.read(rows, unknown, stream, cleaning)
+
+    read = partial(upright, x, read=judge) if upright else partial(judge, x)
     return _EVOKED[stream.signal].measure(Epoch(stream, x, unknown, start_s, length_s, read))
 
 

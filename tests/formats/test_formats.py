@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from edge.affect.bundle import load_bundle
-from edge.engine.events import MicrophoneReport, Resumed
+from edge.engine.events import MicrophoneReport, Request, Resumed
 from edge.sessions import reader as session_file
 from edge.sessions.reader import Session
 from tests.daemon.test_recording import essence, replayed
@@ -88,6 +89,34 @@ def test_a_spoken_session_of_version_3_opens_whole_and_replays_as_it_ran():
         if topic in ("response", "alert"):
             assert all(now[key] == then[key] for key in (*AS_RECORDED, "kind") if key in then)
     assert [body["kind"] for topic, body in again if topic == "alert"] == ["abuse"]
+
+
+def test_a_directed_session_of_version_4_opens_whole_and_replays_as_it_ran():
+    session = Session(HERE / "session-v4.sqlite")
+    eeg = np.concatenate([block.values for block in session.samples("eeg")])
+    counts = np.random.RandomState(4).randint(-400, 400, (len(eeg), 2)).cumsum(axis=0)
+    assert len(eeg) == 3250
+    assert np.array_equal(eeg, counts * (187_500 / (2**23 - 1)))
+    assert next(session.samples("ppg")).stream.has_beats
+    for kind, block in zip(("f4", "f8"), session.samples("eda"), strict=True):
+        assert np.array_equal(block.values[:, 0], (2 + np.sqrt(np.arange(400)) / 7).astype(kind))
+
+    asked = {type(e.body).__name__: e for e in session.events() if isinstance(e, Request)}
+    mark, rating = asked["Mark"], asked["Rating"].body
+    assert (mark.onset_s, mark.body.value, mark.body.fields) == (8.5, "dog.png", {"block": 2})
+    assert (rating.stimulus, rating.scores, rating.scale_max) == ("dog.png", {"dominance": 7}, 9)
+
+    recorded, again = essence(session.messages()), replayed(session.path)
+    assert [topic for topic, _ in again] == [topic for topic, _ in recorded]
+    for (topic, now), (_, then) in zip(again, recorded, strict=True):
+        if topic == "response":
+            assert all(now[key] == then[key] for key in (*AS_RECORDED, "expression"))
+        elif topic == "expression":
+            assert (now["id"], now["blendshapes"]) == (then["id"], then["blendshapes"])
+    assert [body["expression"] for topic, body in again if topic == "response"] == ["wink"]
+    for messages in (recorded, again):
+        last = [body for topic, body in messages if topic == "affect"][-1]
+        assert last["modalities"]["ppg"]["usable"]
 
 
 def test_a_setting_that_is_younger_than_a_session_does_not_damage_it(monkeypatch):

@@ -7,6 +7,9 @@ from edge.affect.recipe import RECIPES
 from edge.config.settings import Config
 from edge.doctor.sensors import Meter
 from edge.engine.sensing import Sensing
+from edge.export.evoked import responses
+from edge.readers.survey import survey
+from tests.export.sessions import played, write_session
 from edge.readers.playback import play
 from edge.readers.read import read_recording
 from edge.sessions import layout
@@ -47,6 +50,13 @@ def test_the_engine_and_the_doctor_both_read_it():
     assert run([track_of(STREAM, optical_pulse())]).affect_at(20)["modalities"]["ppg"]["usable"]
     meter = Meter(Block(STREAM, 0.0, optical_pulse(10)), RECIPES["default"], Config())
     assert int(meter.read().value.split()[0]) == pytest.approx(108, abs=3)
+
+
+def test_the_response_to_a_mark_is_measured_on_it(tmp_path):
+    events = played([track_of(STREAM, optical_pulse(30))])
+    write_session(tmp_path / "a.sqlite", events)
+    (cells,) = responses(survey(Session(tmp_path / "a.sqlite")), [(12.0, 6.0)])
+    assert cells["heart_rate_bpm"] + cells["heart_rate_change_bpm"] == pytest.approx(108, abs=5)
 
 
 def test_a_polarity_that_is_set_is_kept():

@@ -94,7 +94,8 @@ def xdf_stream(kind, rate_hz, times_s, channels, values=None, name=None):
     yield (
         2,
         (
-            f"<info><name>{name or kind}</name><type>{kind}</type><nominal_srate>{rate_hz}</nominal_srate>"
+            f"<info><name>{name or kind}</name><type>{kind}</type>"
+            f"<nominal_srate>{rate_hz}</nominal_srate>"
             f"<channel_count>{len(channels)}</channel_count><channel_format>float32</channel_format>"
             f"<desc><channels>{described}</channels></desc></info>"
         ).encode(),

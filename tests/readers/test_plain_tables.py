@@ -57,6 +57,12 @@ def test_units_come_from_the_map_or_the_header(read, columns, mapping):
     assert_allclose(np.hstack(list(samples(*table).values())), np.full((200, 2), 2))
 
 
+def test_decimal_commas_beside_times_with_a_point_are_not_thousands(read):
+    table = read("time;Cz\n0.000;0,488\n0.004;-1,500\n0.008;2,250\n")
+
+    assert samples(*table)["eeg"][:, 0].tolist() == [0.488, -1.5, 2.25]
+
+
 def test_skipped_times_and_empty_cells_are_lost_samples(read):
     eda = ["" if n == 7 else 2 for n in range(190)]
     values = samples(*read({"time": np.delete(TIMES_S, range(50, 60)), "eda": eda}))["eda"]

@@ -53,8 +53,8 @@ def _with_plain_numbers(head: bytes) -> bytes:
         (_BYTES_BEFORE_RANGES, _BYTES_AFTER_RANGES),
         (_BYTES_BEFORE_COUNT, _BYTES_BEFORE_COUNT + _COUNT_BYTES),
     ):
-        starts = range(*(_BLOCK_BYTES + n * n_signals for n in (before, after)), _COUNT_BYTES)
-        fields += [slice(at, at + _COUNT_BYTES) for at in starts]
+        start, stop = (_BLOCK_BYTES + n * n_signals for n in (before, after))
+        fields += [slice(at, at + _COUNT_BYTES) for at in range(start, stop, _COUNT_BYTES)]
     for field in fields:
         mended[field] = plain(head[field])
     return bytes(mended)

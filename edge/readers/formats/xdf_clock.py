@@ -33,8 +33,8 @@ class ClockOffsets:
         following = (run + 1).clip(max=len(self._first_at) - 1)
         is_nearer = abs(times_s - self._first_s[following]) < abs(times_s - self._last_s[run])
         run = np.where((at > self._last_at[run]) & is_nearer, following, run)
-        since_s: Floats = times_s - self._first_s[run]
-        return times_s + self._offset_s[run] + self._drift[run] * since_s
+        offsets_s: Floats = self._offset_s[run] + self._drift[run] * (times_s - self._first_s[run])
+        return times_s + offsets_s
 
 
 def _line(times_s: Floats, offsets_s: Floats) -> Floats:

@@ -39,14 +39,18 @@ def is_missing(cell: str) -> bool:
 def decimal_marks(cells: Iterable[str], separator: str) -> dict[str, bool]:
     """Whether a point or a comma in the likes of 1,250 is a decimal mark, as far as is known.
 
-    The first number that can be read in one way only settles both.
+    Numbers that can be read in one way only settle it. A spreadsheet may have rewritten only some
+    columns, so both can be.
     """
+    seen = set()
     for cell in cells:
         grouped = _GROUPED.fullmatch(cell)
         if grouped or _PLAIN.fullmatch(cell):
             for mark in ".,":
                 if mark in cell and not (grouped and grouped[1] == mark):
-                    return {".": mark == ".", ",": mark == ","}
+                    seen.add(mark)
+    if seen:
+        return {mark: mark in seen for mark in ".,"}
     # Semicolons come from the locales in which a point groups thousands.
     return {} if separator == ";" else {".": True}
 
