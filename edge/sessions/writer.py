@@ -20,7 +20,8 @@ from edge.sessions.reader import replayed
 from firmware_bridge.stream import Stream
 
 _SECRETS = {"mqtt": {"password"}, "console": {"password"}, "llm": {"api_key"}}
-_SPARE_BYTES = 2**17
+_PAGE_BYTES = 8192  # In SQLite's usual 4096, a block of EEG often leaves a fifth of a page empty.
+_SPARE_BYTES = 32 * _PAGE_BYTES
 _PACKED_FOR_ROWS = 2000
 """About a minute and a half. A message is then stored as text again, for later ones to be like."""
 _BEYOND_USE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_READONLY)
@@ -198,6 +199,7 @@ class SessionWriter:
 
     def _begin(self, db: sqlite3.Connection) -> None:
         files = self._header.bundle_files
+        db.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
         with db:
             db.execute("BEGIN")
             db.execute(f"PRAGMA application_id = {layout.APPLICATION_ID}")

@@ -14,7 +14,7 @@ from edge.readers.source import Source, is_session
 from edge.sessions.layout import APPLICATION_ID, UNNAMED
 
 _MOST_UNPACKED_BYTES = 256 << 20
-"""About two hours of both devices. The pseudonym is in the first pages."""
+"""About ten hours of both devices. The pseudonym is in the first pages."""
 _MANIFESTS = (
     f"SELECT CAST(content AS BLOB) FROM bundle_files WHERE name = '{FILE_NAME}'",
     "SELECT CAST(data AS BLOB) FROM events WHERE kind IN ('job', 'resumed')",
