@@ -51,7 +51,12 @@ def responses(found: Survey, spans: Sequence[tuple[float, float]]) -> list[dict[
 
 
 def measured(
-    stream: Stream, rows: Floats, first_s: float, length_s: float, cleaning: Cleaning, upright: Callable[..., Reading] | None = None
+    stream: Stream,
+    rows: Floats,
+    first_s: float,
+    length_s: float,
+    cleaning: Cleaning,
+    upright: Callable[..., Reading] | None = None,
 ) -> tuple[float | None, ...] | Fault:
     """`first_s` is the first row's time from the event. `upright` is a Polarity's read."""
     modality = MODALITIES[stream.signal]

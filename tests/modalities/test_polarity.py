@@ -8,14 +8,14 @@ from edge.config.settings import Config
 from edge.doctor.sensors import Meter
 from edge.engine.sensing import Sensing
 from edge.export.evoked import responses
-from edge.readers.survey import survey
-from tests.export.sessions import played, write_session
 from edge.readers.playback import play
 from edge.readers.read import read_recording
+from edge.readers.survey import survey
 from edge.sessions import layout
 from edge.sessions.reader import Session
 from edge.sessions.writer import Header, SessionWriter
 from firmware_bridge.stream import Block, Stream
+from tests.export.sessions import played, write_session
 from tests.support import engine_with, run, samples_of, track_of
 
 STREAM = Stream("ppg", 100.0, ("ppg",))
