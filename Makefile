@@ -1,21 +1,34 @@
 # Every target sets up what it needs in .venv.
 PYTHON ?= python3
 DATA ?= ../shared/data
-TESTS ?= not slow
 LABS := stress_predict wearable noneeg lego eegmat
 BIN := .venv/bin
+BY_FILE := $(BIN)/pytest --dist loadfile --no-loadscope-reorder --durations 10
 
 # uv installs no bytecode, so Python must keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test kernels lint bench schemas starter demo-model three-vrm
+.PHONY: demo test waiting-tests computing-tests bytecode kernels lint bench schemas starter
+.PHONY: demo-model three-vrm
 
 demo: .venv/.voice
 	$(BIN)/affectd demo $(ARGS)
 
 # There are more workers than cores, as many tests wait on emulated devices in real time.
 test: kernels
-	$(BIN)/pytest -n 6 --dist worksteal -m '$(TESTS)' $(ARGS)
+	$(BIN)/pytest -n 6 --dist worksteal -m 'not slow' $(ARGS)
+
+# Together these are every test. .ci/run makes both at once: the second keeps the cores busy, and
+# gives way to the first, whose tests keep pace with a clock.
+waiting-tests: kernels
+	$(BY_FILE) -n 8 -m 'not computes' $(ARGS)
+
+computing-tests: kernels
+	nice -n 5 $(BY_FILE) -n 2 -m computes $(ARGS)
+
+# Written once here, where the workers would each compile it at the same moment.
+bytecode: .venv/.dev
+	@$(BIN)/pytest --collect-only -qq
 
 # Compiled once here, and not by every worker and child.
 kernels: .venv/.dev

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
+from bench.pulse import tracks_in
 from edge.affect.bundle import load_bundle, locate
 from edge.config.settings import Config
 from edge.engine.events import Request
 from edge.engine.opinions import opinions_of
 from edge.engine.sensing import Sensing
 from edge.readers.playback import play
-from edge.readers.read import read_recording
 from edge.wire.requests import TakeBaseline
 
 STARTER = load_bundle(locate("starter"))
@@ -27,7 +27,7 @@ def hops_of(paths, config, bundle=STARTER, requests=()):
     """One person's files, one after another with a pause between."""
     sensing = Sensing(config, bundle.recipe)
     for n, path in enumerate(paths):
-        tracks = read_recording(path).tracks
+        tracks = tracks_in(path)
         yield from sensing.hops(play(tracks, () if n else requests, offset_s=n * _CLIP_SLOT_S))
 
 

@@ -1,7 +1,9 @@
 """Pulse against a chest strap, noise and hum: python -m bench.pulse DATA/shimmer_ecg."""
 
 import csv
+import functools
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +31,13 @@ class Result(NamedTuple):
     rmssd_error_ms: float
 
 
+@functools.cache
+def tracks_in(path):
+    """Kept in memory, as reading a clip takes ten times as long as measuring it."""
+    tracks = read_recording(path).tracks
+    return [replace(track, chunks=list(track.chunks()).__iter__) for track in tracks]
+
+
 def reading_at(track, end_s, recipe):
     hops = Sensing(Config(), recipe).hops(play([track]))
     return next(hop for hop in hops if hop.end_s == end_s).readings["ppg"]
@@ -39,7 +48,7 @@ def errors(folder, recipe):
     with (folder / "truth.csv").open() as file:
         truths = list(csv.DictReader(file))
     for truth in truths:
-        tracks = read_recording(folder / truth["recording"]).tracks
+        tracks = tracks_in(folder / truth["recording"])
         pulse = next(track for track in tracks if track.stream.signal == "ppg")
         reading = reading_at(pulse, TRUTH_ENDS_S, recipe)
         if reading.fault:

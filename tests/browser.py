@@ -18,9 +18,9 @@ _OFFLINE = (
 
 @contextlib.contextmanager
 def chromium(*flags):
-    """The system's Chromium, headless, as a Playwright Browser."""
-    program = shutil.which("chromium")
-    require(program, "chromium")
+    """The system's Chromium, as a Playwright Browser. With no windows, a page costs a third."""
+    program = shutil.which("chromium-headless-shell")
+    require(program, "chromium-headless-shell")
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=program, args=[*_OFFLINE, *flags]) as browser,

@@ -3,6 +3,7 @@ import gc
 import os
 import shutil
 import tempfile
+from collections import Counter
 from pathlib import Path
 from unittest import mock
 
@@ -24,6 +25,16 @@ for name in [name for name in os.environ if name.startswith("AFFECTD_")]:
     del os.environ[name]
 loopback.confine()
 
+# These keep no pace with a clock, so they can take the time that the other tests leave.
+_COMPUTING = (
+    *("bench/", "tests/affect/", "tests/config/", "tests/contract/", "tests/dialog/", "tests/dsp/"),
+    *("tests/engine/", "tests/export/", "tests/formats/", "tests/learn/", "tests/modalities/"),
+    *("tests/readers/", "tests/report/", "tests/trials/", "tests/api/test_data.py"),
+    *("tests/cli/test_imports.py", "tests/sources/test_decoders.py", "tests/voice/test_hearing.py"),
+    "tests/wire/test_requests.py",
+)
+_LIVE = {"lab", "browser"}
+
 
 def require(present, what):
     """Skip on a developer's machine; in CI everything must be there."""
@@ -32,6 +43,7 @@ def require(present, what):
 
 
 def pytest_configure():
+    gc.disable()  # Until the tests are collected, since importing makes little garbage.
     gc.set_threshold(50_000)  # In a heap this large, collecting often triples some tests' time.
     # The cores are busy with other tests, and each of joblib's workers would import everything.
     os.environ.update(LOKY_MAX_CPU_COUNT="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -39,11 +51,23 @@ def pytest_configure():
 
 def pytest_collection_finish():
     forked.enable()  # By now, libraries have added their own variables to the environment.
+    gc.freeze()
+    gc.enable()
 
 
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """A test that needs extra time starts first, or the run would end waiting for it alone."""
-    items.sort(key=lambda item: item.get_closest_marker("timeout") is None)
+    """The longest files come first, or the run would end waiting for one alone."""
+    for item in items:
+        if item.nodeid.startswith(_COMPUTING) and not _LIVE & {*item.fixturenames}:
+            item.add_marker("computes")
+    yield  # Here -m and -k make their choice.
+    seconds = Counter()
+    for item in items:
+        slow = item.get_closest_marker("slow")
+        usual_s = 0.1 if item.get_closest_marker("computes") else 2
+        seconds[item.path] += slow.kwargs.get("seconds", 10) if slow else usual_s
+    items.sort(key=lambda item: -seconds[item.path])
 
 
 @pytest.fixture(autouse=True)

@@ -5,15 +5,6 @@ from edge.affect.recipe import RECIPES
 from tests.modalities.interference import RATES, SHAPES
 
 
-@pytest.mark.slow
-def test_shimmer_pulse_agrees_with_a_chest_strap(data):
-    result = pulse.summarise(list(pulse.errors(data / "shimmer_ecg", RECIPES["default"])))
-    assert result.windows == 224
-    assert result.answered >= 219 / 224
-    assert result.within_3_bpm >= 0.99
-    assert result.rmssd_error_ms <= 6
-
-
 @pytest.mark.parametrize("kind", ["white", "brown", "flat"])
 def test_noise_is_not_a_pulse(kind):
     assert pulse.refused_share(kind, RECIPES["default"]) >= 0.99

@@ -1,5 +1,6 @@
 """From a ring to a reading: the checks that every signal shares, and then its modality's own."""
 
+import itertools
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -72,10 +73,15 @@ class Extractor:
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no hop has to."""
-        for signal in MODALITIES:
+        time_s = np.arange(round(self.length_s * 128.0))[:, np.newaxis] / 128.0
+        rng = np.random.default_rng(0)
+        since_s = time_s - rng.normal(0.85, 0.04, round(2 * self.length_s)).cumsum()
+        beats = np.exp(-((since_s / 0.09) ** 2)) + 0.4 * np.exp(-(((since_s - 0.3) / 0.1) ** 2))
+        # A sine is refused as a hum before it has reached the last of the pulse's kernels.
+        waves = np.sin(2 * np.pi * 1.2 * time_s), beats.sum(axis=1, keepdims=True)
+        for signal, wave in itertools.product(MODALITIES, waves):
             ring = Ring(Stream(signal, 128.0, (signal,)), self.length_s, 0.0)
-            time_s = np.arange(round(self.length_s * 128.0))[:, np.newaxis] / 128.0
-            ring.write(Block(ring.stream, 0.0, 20 + 10 * np.sin(2 * np.pi * 1.2 * time_s)))
+            ring.write(Block(ring.stream, 0.0, 20 + 10 * wave))
             self.read(ring, ring.end_s, polarity=Polarity(ring.stream))
             check_alive(ring, ring.end_s)
 

@@ -19,7 +19,7 @@ from tests.console.kit import Socket
 from tests.voice.kit import word_errors
 
 
-@pytest.mark.slow
+@pytest.mark.slow(seconds=120)
 def test_the_demo_counts_down_and_talks_through_all_four_states_on_its_console(tmp_path):
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(OSError):  # Then something else has taken it.
@@ -49,7 +49,7 @@ def test_the_demo_counts_down_and_talks_through_all_four_states_on_its_console(t
     assert "this conversation is typed. Its models are missing" in said
 
 
-@pytest.mark.slow
+@pytest.mark.slow(seconds=60)
 def test_with_a_voice_the_demo_is_heard_and_answered_aloud(lab, voice_models):
     replies = lab.folder / "replies.wav"
     voice = {"voice__models_dir": voice_models, "voice__output": replies}
@@ -62,7 +62,7 @@ def test_with_a_voice_the_demo_is_heard_and_answered_aloud(lab, voice_models):
     assert soundfile.read(replies)[0].max() > 0.05
 
 
-@pytest.mark.slow
+@pytest.mark.slow(seconds=50)
 def test_a_wheel_holds_everything_and_runs_away_from_the_checkout(tmp_path):
     litter = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__")
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=litter)

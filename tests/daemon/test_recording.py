@@ -73,7 +73,7 @@ def seconds_of_eeg(path):
     )
 
 
-@pytest.mark.slow
+@pytest.mark.slow(seconds=50)
 @pytest.mark.usefixtures("cold_start")
 def test_each_session_is_a_private_file_that_replays_exactly(lab):
     lab.devices()

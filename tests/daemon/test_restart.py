@@ -35,7 +35,7 @@ def standing(client, session):
     return [(alert["kind"], alert["pseudonym"]) for alert in said["standing"]]
 
 
-@pytest.mark.slow
+@pytest.mark.slow(seconds=70)
 def test_a_session_goes_on_after_a_crash_and_shows_its_break(lab, client):
     lab.devices()
     lab.record()

@@ -65,3 +65,13 @@ def test_a_change_in_a_called_kernels_file_is_noticed(tmp_path):
         (dsp / "inner.py").write_text(f"{start}@kernel\ndef inner(): return {value}")
         program = "from edge.dsp.outer import outer; print('result', outer())"
         assert f"result {10 * value}" in output_of(program, tmp_path / "cache", tmp_path)
+
+
+def test_after_the_warm_up_no_hop_waits_for_a_kernel():
+    program = """
+from tests.support import engine_with, person, run
+engine_with().extractor.warm_up()
+print("warm")
+print(run(person(25)).affect_at(25)["modalities"]["ppg"]["usable"])
+"""
+    assert output_of(program, os.environ["CACHE_DIRECTORY"]).endswith("\nwarm\nTrue\n")

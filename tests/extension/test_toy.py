@@ -64,7 +64,7 @@ def record(lab, port):
     return lab.sessions()[0]
 
 
-@pytest.mark.slow
+@pytest.mark.slow(seconds=120)
 def test_a_toy_source_and_modality_reach_every_part(lab, monkeypatch):
     install(lab.folder / "site", monkeypatch)
     set_temperature(port := lab.folder / "thermometer", 33)

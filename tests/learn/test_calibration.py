@@ -97,7 +97,7 @@ def test_a_bundle_is_named_only_within_the_daemons_folder(lab):
     assert client.next("affect")["model"] == {"id": "demo", "synthetic": True}
 
 
-@pytest.mark.slow
+@pytest.mark.slow(seconds=240)
 @pytest.mark.timeout(600)
 def test_the_command_calibrates_a_running_daemon_without_a_lost_sample(lab, cohort):
     """With a window of 10 s, so that twelve prompts take under three minutes."""

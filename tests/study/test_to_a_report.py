@@ -30,7 +30,7 @@ def tick(page, *values):
         page.check(f"input[name=item-{n}][value='{value}']")
 
 
-@pytest.mark.slow
+@pytest.mark.slow(seconds=90)
 def test_a_participant_goes_through_a_protocol_and_its_interruptions_to_a_report(browser, lab):
     lab.devices()
     lab.record()

@@ -20,7 +20,7 @@ from tests import live
 from tests.conftest import ROOT, require
 from tests.voice.kit import Requests, clips, hiss, sound_of, word_errors
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.slow(seconds=60)
 _APART = ("unshare", "--map-root-user", "--net", "--pid", "--kill-child", "--mount-proc")
 
 

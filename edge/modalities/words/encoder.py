@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -118,3 +119,9 @@ class Encoder:
         feed = {"ids": np.array([ids], np.int64), "roles": np.array([roles], np.int64)}
         p, columns, vector = self._session.run(None, feed)
         return dict(zip(self._labels, p[0].tolist(), strict=True)), columns[0], vector[0]
+
+
+@cache
+def shipped_encoder() -> Encoder:
+    """Loaded once, however many replays a program makes."""
+    return Encoder()

@@ -12,7 +12,7 @@ from edge.common.axes import Level, Verdict
 from edge.modalities.words import echo, heads
 from edge.modalities.words.concepts import Concepts
 from edge.modalities.words.emotions import EITHER, EMOTIONS_OF, NEEDS_OF
-from edge.modalities.words.encoder import SHIPPED, Encoder, Window
+from edge.modalities.words.encoder import SHIPPED, Encoder, Window, shipped_encoder
 from edge.modalities.words.likeness import Likeness, Meanings
 from edge.modalities.words.spans import best_span, weighted_words
 from edge.modalities.words.types import Context, Fact, Finding, Meaning, Move, Risk, Situation, Step
@@ -49,7 +49,7 @@ class Reader:
     ) -> None:
         """`lines` are those of the bank. The meanings and the language are the script's."""
         self._concepts = Concepts(concepts) if concepts else None
-        self._encoder = Encoder(folder)
+        self._encoder = shipped_encoder() if folder == SHIPPED else Encoder(folder)
         self._lines = self._encoder.vectors(lines)
         self._is_english = is_english
         self._likeness = Likeness(self._encoder, meanings) if meanings and is_english else None
