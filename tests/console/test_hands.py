@@ -192,6 +192,7 @@ def test_a_form_on_a_phone_is_not_passed_by_a_slip_nor_lost_to_an_early_end(brow
     expect(ticked).to_have_count(1)
     first.click()
     expect(ticked).to_have_count(0)
+    page.focus("[name=item-0][value='3']")  # So soon, a key on the same one is a second press.
     for key, count in (("Space", 1), ("Space", 0), ("ArrowRight", 1), ("Delete", 0)):
         page.keyboard.press(key)
         expect(ticked).to_have_count(count)
