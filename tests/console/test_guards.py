@@ -124,7 +124,7 @@ def test_each_role_needs_its_own_key_and_guesses_run_out():
         with Socket(server.address, "operator", "sésame") as operator:
             key = operator.wait("hello")["avatar"].removeprefix("/avatar#")
         with Socket(server.address, "participant", key) as participant:
-            assert participant.wait("hello").keys() == {"mouths"}
+            assert participant.wait("hello").keys() == {"mouths", "vrm"}
         wrong = [("participant", ""), ("participant", "sésame"), ("operator", "")]
         for role, given in [*wrong, *[("operator", key)] * 10, ("operator", "sésame")]:
             with Socket(server.address, role, given) as refused:
