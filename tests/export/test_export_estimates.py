@@ -29,7 +29,8 @@ def column(rows, name):
     return [row[name] for row in rows]
 
 
-def test_the_body_alone_is_what_would_have_been_published_without_words(tmp_path):
+def test_the_body_alone_is_what_would_have_been_published_without_words(tmp_path, monkeypatch):
+    monkeypatch.setattr("edge.sessions.layout.PACKED_TOPICS", ())  # Format 1 packed no message.
     turn = with_meaning(
         at(CLOCK_S + 31, "turn_end", text="I am absolutely furious!"), Reader(), Context()
     )
