@@ -21,10 +21,10 @@ from tests.support import engine_with, run, samples_of, track_of
 STREAM = Stream("ppg", 100.0, ("ppg",))
 
 
-def optical_pulse(seconds=60):
+def optical_pulse(seconds=60, variation=0.07):
     """As a photodiode gives it: it falls for a quarter of each beat."""
     rng, time_s = np.random.default_rng(0), np.arange(seconds * 100) / 100
-    beats_s = np.append(0, rng.normal(1 / 1.8, 0.07 / 1.8, 4 * seconds).cumsum())
+    beats_s = np.append(0, rng.normal(1 / 1.8, variation / 1.8, 4 * seconds).cumsum())
     phase = np.interp(time_s, beats_s, np.arange(len(beats_s))) % 1
     wave = np.interp(phase, [0, 0.25, 1], [1, 0, 1]) + rng.normal(0, 0.02, len(phase))
     return 2000 + 100 * wave[:, None]
@@ -44,6 +44,12 @@ def rates_bpm(found):
 def test_an_upside_down_pulse_is_read_from_its_first_window(recipe, rails):
     found = readings(optical_pulse(), replace(STREAM, rails=rails), recipe)
     assert rates_bpm(found) == pytest.approx([108] * 9, abs=3)
+
+
+@pytest.mark.parametrize("variation", [0.02, 0.03, 0.05])
+def test_so_is_one_whose_beats_vary_little(variation):
+    rates = rates_bpm(readings(optical_pulse(variation=variation)))
+    assert rates == pytest.approx([108] * 9, abs=2)
 
 
 def test_the_engine_and_the_doctor_both_read_it():

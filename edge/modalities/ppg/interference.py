@@ -33,6 +33,10 @@ _LEAST_OVER_NOISE = 0.16
 _BLURRED_SHAPE = 0.003  # Movement can average a real beat's shape away.
 _LEAST_BETWEEN_OVER_NOISE = 2.0
 
+# A clean, lopsided wave that wavers is a heart, however alike its beats are.
+_LEAST_WAVER_RAD, _PACE_OVER_HEIGHT = 0.017, 1.6
+_CLEAN_SHARE, _PLAIN_FIRST, _PLAINLY_LOPSIDED = 0.9, 0.88, 0.18
+
 _LEAST_CHANGE = 0.1  # A pulse has shown 0.17 and more.
 _HUMPS_SHARE = 0.1
 _LEAST_CYCLES = 3
@@ -46,11 +50,11 @@ _SAME_RATE_HZ = 0.3
 @kernel
 def _cycles(
     y: Floats, beats: Floats, is_clean: Mask, rate_hz: float
-) -> tuple[float, float, float, float]:
-    """Of the clean beats: their variation, first and second harmonics, and lopsidedness.
+) -> tuple[float, float, float, float, bool]:
+    """Of the clean beats: variation, first and second harmonics, lopsidedness, and if they waver.
 
     Variation is the first harmonic's typical step from beat to beat beyond a steady drift, in
-    nepers and radians, times the period. The others are shares of the wave's amplitude; the last
+    nepers and radians, times the period. The next are shares of the wave's amplitude; the third
     is the part of the second and third harmonics that changes sign when time is reversed.
     """
     lengths, count = np.empty(is_clean.size), 0
@@ -92,10 +96,24 @@ def _cycles(
             pairs += 1
         before = c1
     if used == 0:
-        return math.inf, 0.0, 0.0, 0.0
+        return math.inf, 0.0, 0.0, 0.0, False
     variation = _scatter(steps[:pairs], places[:pairs]) * max(period / rate_hz, _QUICKEST_S)
     lopsided = math.hypot(second.imag, third.imag) / used
-    return variation, first / used, abs(second) / used, lopsided
+    return variation, first / used, abs(second) / used, lopsided, _wavers(steps[:pairs])
+
+
+@kernel
+def _wavers(steps: NDArray[np.complex128]) -> bool:
+    """Whether the pace varies from beat to beat, and by more than the height does.
+
+    Noise and wander move both alike, and the drift of a hum's frequency is smooth.
+    """
+    if steps.size < _LEAST_STEPS:
+        return False
+    changes = steps[1:] - steps[:-1]
+    pace, height = quantile(np.abs(changes.imag), 0.5), quantile(np.abs(changes.real), 0.5)
+    bend = quantile(np.abs(changes.imag[1:] - changes.imag[:-1]), 0.5)
+    return min(pace, bend) > _LEAST_WAVER_RAD and pace > _PACE_OVER_HEIGHT * height
 
 
 @kernel
@@ -163,7 +181,10 @@ def is_interference(x: Floats, beats: Floats, is_clean: Mask, rate_hz: float) ->
     """Whether the beats that were found in the raw window `x` lack the marks of a heart."""
     # A band of its own, so that every recipe is judged alike.
     y = zero_phase(design(rate_hz, high_pass_hz=0.8, low_pass_hz=7.0), x)
-    variation, first, second, lopsided = _cycles(y, beats, is_clean, rate_hz)
+    variation, first, second, lopsided, wavers = _cycles(y, beats, is_clean, rate_hz)
+    is_plain = is_clean.mean() > _CLEAN_SHARE and first > _PLAIN_FIRST
+    if wavers and is_plain and lopsided > _PLAINLY_LOPSIDED:
+        return False
     if variation < _LEAST_VARIATION_S or _repeats(y, beats):
         return True
 
