@@ -17,6 +17,9 @@ class Evidence(NamedTuple):
     def share_left(self, now_s: float) -> float:
         return math.exp2(-max(now_s - self.time_s, 0.0) / self.half_life_s)
 
+    def weight_left(self, now_s: float) -> float:
+        return self.weight * self.trust * self.share_left(now_s)
+
     def alone(self, now_s: float) -> float:
         """With nothing to weigh it against, it fades towards even odds."""
         return 0.5 + (self.p_high - 0.5) * self.share_left(now_s)
@@ -26,7 +29,7 @@ def weigh(evidence: Iterable[Evidence], now_s: float) -> tuple[float, float]:
     """The mean probability of high by what is left of each weight, and the sum of those."""
     total = weights = 0.0
     for item in evidence:
-        weight = item.weight * item.trust * item.share_left(now_s)
+        weight = item.weight_left(now_s)
         total += weight * item.p_high
         weights += weight
     return total / weights, weights

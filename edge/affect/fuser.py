@@ -9,11 +9,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from edge.affect.evidence import Evidence, weigh
-from edge.affect.levels import MARGIN, Band, Holding
+from edge.affect.levels import MARGIN, Holding, sharpened
+from edge.affect.recipe import Pace
 from edge.common.axes import AXES, Axis, Basis, Doubt, Feeling, Level, Profile, Verdict
 from edge.modalities.voice import modality as voice
 from edge.modalities.words import modality as words
 from edge.modalities.words.types import Meaning
+from firmware_bridge.stream import ROUNDING_S
 
 _MOOD_HALF_LIFE_S = 300.0
 _MOOD_FORGOTTEN_AFTER_S = 4 * _MOOD_HALF_LIFE_S
@@ -27,40 +29,55 @@ def _level(p_high: float) -> Level | None:
 class Voting:
     """The paper's fusion: each hop stands alone, but a tie is unknown."""
 
+    p_high = math.nan
+    """The share of the last hop's votes; NaN if it had none, or a tie."""
+
     def fuse(self, now_s: float, evidence: Sequence[Evidence]) -> Verdict | None:
+        self.p_high = math.nan
         if not evidence:
             return None
         votes = (item._replace(p_high=float(item.p_high > 0.5), trust=1.0) for item in evidence)
         share, _ = weigh(votes, now_s)
-        return (
-            Verdict(doubt="tie")
-            if share == 0.5
-            else Verdict("high" if share > 0.5 else "low", share)
-        )
+        if share == 0.5:
+            return Verdict(doubt="tie")
+        self.p_high = share
+        return Verdict("high" if share > 0.5 else "low", share)
 
 
 class Pooling:
     """The default fusion: each source's recent probabilities pooled, and a level that holds."""
 
-    def __init__(self, proof_s: float, band: Band | None = None) -> None:
+    def __init__(self, pace: Pace, axis: Axis) -> None:
         self.p_high = math.nan
         """At the last hop, even if it gave no level; NaN if it had no evidence."""
-        self._band, self._holding = band, Holding(proof_s, band)
+        band = pace.bands.get(axis)
+        self._pace, self._slope = pace, band.slope if band else 1.0
+        self._holding = Holding(pace.proof_s, band)
         self._means: dict[str, Evidence] = {}
         self._fused_at_s = -math.inf
 
     def fuse(self, now_s: float, evidence: Sequence[Evidence]) -> Verdict | None:
         step_s, self._fused_at_s = now_s - self._fused_at_s, now_s
-        # A source that has no opinion now loses its past ones, and the level that it may have
-        # set is no longer defended: nothing stale is published.
-        before, self._means = self._means, {e.source: self._mean(e, step_s) for e in evidence}
-        p_high = weigh(self._means.values(), now_s)[0] if evidence else math.nan
-        self.p_high = self._band.calibrated(p_high) if self._band else p_high
-        is_defended = before.keys() <= self._means.keys()
+        # A movement spoils the pulse for a few hops, which says nothing against what it showed.
+        # Once a source is dropped, the level that it may have set is no longer defended.
+        since_s = now_s - self._pace.linger_s - ROUNDING_S
+        means = {s: mean for s, mean in self._means.items() if evidence and mean.time_s > since_s}
+        means |= {its.source: self._mean(its, step_s) for its in evidence}
+        is_defended, self._means = self._means.keys() <= means.keys(), means
+        self.p_high = self._pooled(now_s) if evidence else math.nan
         level = self._holding.follow(self.p_high, step_s, is_defended=is_defended)
         if not evidence:
             return None
         return Verdict(level, self.p_high) if level else Verdict(doubt="uncertain")
+
+    def _pooled(self, now_s: float) -> float:
+        """Adding up leaves the noise as large for one source as for three (Stouffer et al. 1949).
+
+        So one band suits any set of sensors, and one at even odds takes little from the others.
+        """
+        p_high, weight = weigh(self._means.values(), now_s)
+        spread = math.hypot(*(mean.weight_left(now_s) for mean in self._means.values()))
+        return sharpened(p_high, self._slope * (weight / spread if self._pace.adds_up else 1))
 
     def _mean(self, new: Evidence, step_s: float) -> Evidence:
         """A hop adds the weight that the past has lost, so a source that returns earns its own."""
@@ -71,8 +88,8 @@ class Pooling:
         return new._replace(p_high=p_high, weight=weight, trust=1.0)
 
 
-def body_fusion(profile: Profile, proof_s: float, band: Band | None) -> Pooling | Voting:
-    return Pooling(proof_s, band) if profile == "default" else Voting()
+def body_fusion(profile: Profile, pace: Pace, axis: Axis) -> Pooling | Voting:
+    return Pooling(pace, axis) if profile == "default" else Voting()
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +120,7 @@ class Fuser:
         self._profile: Profile = profile
         self._latest_known = (-math.inf, Feeling())
         self._turn: dict[Feeling, int] | None = None
-        self.begin_afresh(0.0, {})
+        self.begin_afresh(Pace())
 
     @property
     def feeling(self) -> Feeling:
@@ -136,9 +153,9 @@ class Fuser:
             return None
         return Evidence("mood", p_high, 1.0, then_s, _MOOD_HALF_LIFE_S).alone(now_s)
 
-    def begin_afresh(self, proof_s: float, bands: Mapping[Axis, Band]) -> None:
+    def begin_afresh(self, pace: Pace) -> None:
         """For a bundle of another recipe, whose opinions do not follow on from the last one's."""
-        self._fusions = {a: body_fusion(self._profile, proof_s, bands.get(a)) for a in AXES}
+        self._fusions = {axis: body_fusion(self._profile, pace, axis) for axis in AXES}
 
     def fuse_hop(
         self,

@@ -19,7 +19,7 @@ class Band(BaseModel):
     low: float = Field(default=0.4, ge=0, le=0.5)
     high: float = Field(default=0.6, ge=0.5, le=1)
     slope: float = Field(default=1.0, gt=0, le=10)
-    """Of the log-odds. A mean of several signals' probabilities is less sure than it should be."""
+    """Of the log-odds. Smoothed probabilities are less sure than they should be."""
 
     @model_validator(mode="after")
     def _is_open(self) -> Self:
@@ -27,9 +27,11 @@ class Band(BaseModel):
             raise ValueError("low must be under high")
         return self
 
-    def calibrated(self, p_high: float) -> float:
-        high, low = math.pow(p_high, self.slope), math.pow(max(1 - p_high, 0.0), self.slope)
-        return high / (high + low)
+
+def sharpened(p_high: float, slope: float) -> float:
+    """With its log-odds multiplied."""
+    high, low = math.pow(p_high, slope), math.pow(max(1 - p_high, 0.0), slope)
+    return high / (high + low)
 
 
 class Holding:

@@ -9,7 +9,7 @@ from edge.common.axes import AXES, Axis
 from edge.modalities.table import MODALITIES
 from firmware_bridge.stream import Signal
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FILE_NAME = "manifest.json"
 CARD_NAME = "CARD.md"
 

@@ -28,6 +28,10 @@ class Pace(BaseModel):
 
     proof_s: float = Field(default=0.0, ge=0)
     """What it takes to end a level: the probability beyond its limit, times its seconds."""
+    linger_s: float = Field(default=0.0, ge=0, le=3600)
+    """How long a signal that has become unusable still counts, ever less, beside usable ones."""
+    adds_up: bool = False
+    """Whether signals that agree are surer than one alone. If not, their mean is taken."""
     bands: dict[Axis, Band] = Field(default_factory=dict)
 
     def half_life_s(self, signal: Signal) -> float:
@@ -90,7 +94,8 @@ RECIPES: dict[RecipeName, Recipe] = {
         uses_baseline=True,
         pace=Pace.model_validate(
             {f"{name}_half_life_s": its.half_life_s for name, its in MODALITIES.items()}
-            | {"proof_s": 0.2, "bands": dict.fromkeys(AXES, Band())}
+            | {"proof_s": 0.2, "linger_s": 30.0, "adds_up": True}
+            | {"bands": dict.fromkeys(AXES, Band())}
         ),
     ),
     "paper": Recipe(

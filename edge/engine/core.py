@@ -180,7 +180,7 @@ class Engine:
         self.sensing = Sensing(config, bundle.recipe)
         self.sensing.devices = devices
         self.fuser = Fuser(config.profile, config.window.hop_s)
-        self.fuser.begin_afresh(bundle.recipe.pace.proof_s, bundle.recipe.pace.bands)
+        self.fuser.begin_afresh(bundle.recipe.pace)
         self._learner = Learner(bundle, {})
         model = compose.model(bundle)
         self.dialog = Dialog(config, self.repertoire, self.fuser, model, start, session_id)
@@ -278,7 +278,7 @@ class Engine:
         measured = self.sensing.measures
         if (recipe := self.bundle.recipe) != before.recipe:
             self.sensing.use(recipe)
-            self.fuser.begin_afresh(recipe.pace.proof_s, recipe.pace.bands)
+            self.fuser.begin_afresh(recipe.pace)
         kept = self._learner.stretches if self.sensing.measures == measured else {}
         self._learner = Learner(self.bundle, kept)
 

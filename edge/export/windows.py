@@ -148,7 +148,7 @@ class _BodyEstimator:
             log.warning("%s The body's own estimate is left out.", error)
             return
         if before is None or before.recipe != bundle.recipe:
-            self._fuser.begin_afresh(bundle.recipe.pace.proof_s, bundle.recipe.pace.bands)
+            self._fuser.begin_afresh(bundle.recipe.pace)
 
     def estimate(self, hop: Hop) -> messages.BodyEstimate | None:
         if self._bundle is None:

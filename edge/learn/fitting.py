@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 from scipy.optimize import minimize
 
 from edge.affect.recipe import Recipe
-from edge.affect.references import MIDDLE
+from edge.affect.references import CHANGE, MIDDLE
 from edge.common.axes import AXES, Axis
 from edge.learn import folds
 from edge.learn.examples import Example
@@ -31,6 +31,7 @@ _LEAST_PEOPLE = 4  # With fewer, choosing would only follow noise.
 _INNER_TREES = 24
 _STEEPEST = 3.0
 _LEAST_TRUST = 0.02
+_UNVOUCHED_TRUST = 0.5
 _WORTHWHILE_BITS = 0.002
 _ADDITION_BITS = 0.02  # Two of the quick forests differ by about half of this by luck alone.
 
@@ -79,27 +80,37 @@ def _fit_one(
     if (rows := rows_of(having, signal, axis)) is None:
         return None
     is_ours = plan.recipe.name == "default"
-    offered = list(_additions(signal, axis)) if is_ours else []
-    kept, best = offered, _Tried(np.empty(0), Tuning(), {})
+    kept, tuning = list(_additions(signal, axis)) if is_ours else [], Tuning()
+    shares: dict[Example, Floats] = {}
     if is_ours and len({example.trial.person for example in having}) >= _LEAST_PEOPLE:
-        labs = folds.by_lab(having)
-        if not labs and folds.by_lab(examples) and _directions(signal, axis):
-            offered = []  # The bundle is meant for other labs, and none can vouch for an addition.
-        splits = [fold.split(having) for fold in labs or folds.by_person(having, _INNER_FOLDS)]
-        inner = [(rows_of(others, signal, axis), scored) for others, scored in splits]
-        quick = replace(plan.shape, trees=min(plan.shape.trees, _INNER_TREES))
-        kept, best = [], _try(inner, signal, axis, _signs(plan.recipe, signal, axis, ()), quick)
-        for name in offered:
-            tried = _try(
-                inner, signal, axis, _signs(plan.recipe, signal, axis, [*kept, name]), quick
-            )
-            if (tried.bits < best.bits - _ADDITION_BITS).all():
-                kept, best = [*kept, name], tried
+        # The bundle is meant for other labs, and none can vouch for an addition or for the score.
+        is_unvouched = folds.by_lab(examples) and not folds.by_lab(having)
+        offered = [] if is_unvouched and _directions(signal, axis) else kept
+        kept, (_, tuning, shares) = _choose(having, signal, axis, plan, offered)
+        if is_unvouched:
+            tuning = tuning._replace(trust=round(tuning.trust * _UNVOUCHED_TRUST, 4))
     signs = _signs(plan.recipe, signal, axis, kept)
     lows, highs = np.quantile(rows.inputs[:, list(signs)], [0.005, 0.995], axis=0).tolist()
     ranges = tuple(zip(lows, highs, strict=True))
     model = grow(rows, signs, plan.shape)
-    return Fitted(signal, axis, tuple(signs), model, ranges, best.tuning, tuple(kept)), best.shares
+    return Fitted(signal, axis, tuple(signs), model, ranges, tuning, tuple(kept)), shares
+
+
+def _choose(
+    examples: Sequence[Example], signal: Signal, axis: Axis, plan: Plan, offered: Sequence[str]
+) -> tuple[list[str], _Tried]:
+    """The additions that help in every lab, and how the forest did with them."""
+    held_out = folds.by_lab(examples) or folds.by_person(examples, _INNER_FOLDS)
+    splits = (fold.split(examples) for fold in held_out)
+    inner = [(rows_of(others, signal, axis), scored) for others, scored in splits]
+    quick = replace(plan.shape, trees=min(plan.shape.trees, _INNER_TREES))
+    kept: list[str] = []
+    best = _try(inner, signal, axis, _signs(plan.recipe, signal, axis, kept), quick)
+    for name in offered:
+        tried = _try(inner, signal, axis, _signs(plan.recipe, signal, axis, [*kept, name]), quick)
+        if (tried.bits < best.bits - _ADDITION_BITS).all():
+            kept, best = [*kept, name], tried
+    return kept, best
 
 
 def _directions(signal: Signal, axis: Axis) -> dict[str, int]:
@@ -122,11 +133,14 @@ def _signs(
     if recipe.name == "paper":
         return {inputs.index(name): 0 for name in core}
     known, groups = _directions(signal, axis), _additions(signal, axis)
-    names = [*(known or core), *(name for group in additions for name in groups[group])]
+    first, added = [*(known or core)], [name for group in additions for name in groups[group]]
+    drifting = MODALITIES[signal].drifting if known else ()
+    taken = [(name, CHANGE if name in drifting else MIDDLE) for name in first]
+    taken += [(name, MIDDLE) for name in added]
+    taken += [(name, "") for name in first + added if _BASELINE in additions]
     return {
         inputs.index(name + suffix): known.get(name, 0)
-        for suffix in ((MIDDLE, "") if _BASELINE in additions else (MIDDLE,))
-        for name in names
+        for name, suffix in taken
         if not name.endswith("_var")  # On a logarithmic scale it repeats the standard deviation.
     }
 

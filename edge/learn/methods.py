@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
 from edge.affect.manifest import ForestEntry, Manifest
-from edge.affect.references import MIDDLE
+from edge.affect.references import CHANGE, MIDDLE
 from edge.common.axes import AXES
 from edge.common.terminal import printable
 from edge.config.settings import Config
@@ -13,6 +13,11 @@ from edge.learn.evaluation import BY_LAB, Part
 from edge.learn.forests import Shape
 from edge.learn.tables import bundle_tests
 from edge.modalities.table import MODALITIES
+
+_REFERENCES = {
+    MIDDLE: "the middle of the person's range so far",
+    CHANGE: "a running mean with a time constant of 30 s",
+}
 
 
 def methods(manifest: Manifest, config: Config, parts: Sequence[Part], shape: Shape | None) -> str:
@@ -48,8 +53,9 @@ def _measuring(manifest: Manifest, config: Config) -> Iterator[str]:
             f"{config.baseline.seconds:g} s, or against a reference that began there and used only "
             "the past."
         )
-    if any(name.endswith(MIDDLE) for entry in manifest.forests for name in entry.inputs):
-        yield f"The suffix {MIDDLE} means against the middle of the person's range so far."
+    for suffix, reference in _REFERENCES.items():
+        if any(name.endswith(suffix) for entry in manifest.forests for name in entry.inputs):
+            yield f"The suffix {suffix} means against {reference}."
 
 
 def _model(entry: ForestEntry) -> str:
@@ -66,6 +72,13 @@ def _fusing(manifest: Manifest, config: Config, *, is_trained: bool) -> Iterator
     pace, signals = manifest.recipe.pace, dict.fromkeys(entry.signal for entry in manifest.forests)
     lives = ", ".join(f"{signal.upper()} {pace.half_life_s(signal):g} s" for signal in signals)
     yield f"Their probabilities were smoothed (half-lives: {lives}) and fused by a weighted mean."
+    if pace.adds_up:
+        yield (
+            "Its log-odds were multiplied by the sum of the weights over the root of the sum of "
+            "their squares."
+        )
+    if pace.linger_s:
+        yield f"A signal that became unusable faded out of the mean within {pace.linger_s:g} s."
     for axis in AXES:
         if (band := pace.bands.get(axis)) and any(its.axis == axis for its in manifest.forests):
             yield (

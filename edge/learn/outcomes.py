@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.affect.bundle import Bundle
 from edge.affect.evidence import Evidence
-from edge.affect.fuser import Pooling, body_fusion
+from edge.affect.fuser import body_fusion
 from edge.affect.opinion import Panel
 from edge.affect.recipe import Pace
 from edge.common.axes import AXES, Axis, Profile
@@ -131,9 +131,8 @@ def fused(example: Example, axis: Axis, said: Said, profile: Profile, pace: Pace
         if own := said.get((example, axis, signal)):
             for at, p_high, trust in zip(windows.at.tolist(), own[0].tolist(), own[1], strict=True):
                 evidence[at].append(pace.evidence(signal, axis, p_high, trust, ends_s[at]))
-    fusion, hops = body_fusion(profile, pace.proof_s, pace.bands.get(axis)), []
+    fusion, hops = body_fusion(profile, pace, axis), []
     for end_s, its in zip(ends_s, evidence, strict=True):
         verdict = fusion.fuse(end_s, its)
-        p_high = fusion.p_high if isinstance(fusion, Pooling) else verdict and verdict.p_high
-        hops.append((p_high, SIGNS[verdict.level if verdict else None]))
+        hops.append((fusion.p_high, SIGNS[verdict.level if verdict else None]))
     return np.array(hops, float)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from edge.affect.levels import MARGIN, Band, Holding
+from edge.affect.levels import MARGIN, Band, Holding, sharpened
 from edge.affect.recipe import Pace
 from edge.common.axes import AXES, Axis, Level
 from edge.learn.examples import Example
@@ -69,7 +69,7 @@ def _fit(said: Said, axis: Axis, pace: Pace) -> _Fit:
     def bits(slope: float) -> float:
         return float(weights @ np.logaddexp(0, -slope * toward)) / math.log(2)
 
-    # The signals are calibrated already, so the prior is on leaving their mean alone.
+    # The signals are calibrated already, so the prior is on leaving what they give alone.
     slope = minimize_scalar(
         lambda slope: bits(slope) + (slope - 1) ** 2 / (2 * math.log(2) * len(lines)),
         bounds=(1 / _STEEPEST, _STEEPEST),
@@ -79,8 +79,8 @@ def _fit(said: Said, axis: Axis, pace: Pace) -> _Fit:
 
 def _band(fit: _Fit, axis: Axis, proof_s: float) -> Band:
     """The narrowest with which neither level is published wrongly too often."""
-    weights, scale = _weights(fit.lines, axis), Band(slope=fit.slope)
-    lines = {e: [*map(scale.calibrated, its.tolist())] for e, its in fit.lines.items()}
+    weights = _weights(fit.lines, axis)
+    lines = {e: [sharpened(p, fit.slope) for p in its.tolist()] for e, its in fit.lines.items()}
 
     def is_enough(level: Level, sure: float) -> bool:
         band, wrong = Band(low=1 - sure, high=sure), 0.0

@@ -94,7 +94,8 @@ def calibrate(
         saved=False,
     )
     if files:
-        manifest = base.model_copy(update={"id": bundle_id, "forests": tuple(entries)})
+        own = {"format_version": layout.FORMAT_VERSION, "id": bundle_id, "forests": tuple(entries)}
+        manifest = base.model_copy(update=own)
         files[layout.FILE_NAME] = manifest.model_dump_json(indent=1) + "\n"
         files[layout.CARD_NAME] = (
             f"# {bundle_id}\n\nOne person's calibration, blended half and half with the bundle "

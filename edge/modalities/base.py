@@ -126,6 +126,9 @@ class Modality:
     with_arousal: Mapping[str, int] = field(default_factory=dict)
     """Features that are known to rise (1) or fall (-1) with arousal. Its forest begins with these
     alone, and may never answer against their direction."""
+    drifting: tuple[str, ...] = ()
+    """Those of them that wander too far to be compared over a session. The forest begins with how
+    they are changing."""
     rival: tuple[str, str] | None = None
     """A rule that a forest should beat: its name, and the one of those features that it reads."""
     fitting: Fitting = Fitting()

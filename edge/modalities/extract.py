@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 _failed: set[str] = set()
 """The modalities whose failure has been logged, which once is enough."""
 
-FEATURES_VERSION = 2
+FEATURES_VERSION = 3
 """Of the definitions that new bundles are trained on. A forest knows only those that it was fitted
 to, so a changed definition is a new version, and a stored bundle's recipe asks for its own.
 """

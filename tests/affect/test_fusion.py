@@ -6,7 +6,7 @@ import pytest
 from edge.affect.baseline import Baseline
 from edge.affect.evidence import Evidence, weigh
 from edge.affect.fuser import Fuser, body_fusion
-from edge.affect.recipe import Pace
+from edge.affect.recipe import RECIPES, Pace
 from edge.affect.references import REFERENCES
 from edge.common.axes import Verdict
 
@@ -16,7 +16,7 @@ PACE = Pace(eeg_half_life_s=4, ppg_half_life_s=8, eda_half_life_s=2, proof_s=0.5
 
 class Fusion:
     def __init__(self, profile, axis="arousal", pace=PACE):
-        self.fusion, self.axis, self.pace = body_fusion(profile, pace.proof_s, None), axis, pace
+        self.fusion, self.axis, self.pace = body_fusion(profile, pace, axis), axis, pace
 
     def fuse(self, now_s, opinions, **trusts):
         evidence = [
@@ -62,6 +62,30 @@ def test_a_signals_trust_counts_in_pooling_and_not_in_voting():
         0.4
     )
     assert Fusion("paper", "arousal").fuse(0, opinions, ppg=0.2).doubt == "tie"
+
+
+def newest(*hops):
+    """The last probability, at the pace of a bundle that is trained today."""
+    fusion = Fusion("default", pace=RECIPES["default"].pace.no_faster_than(12))
+    for n, opinions in enumerate(hops):
+        fusion.fuse(5.0 * n, opinions)
+    return fusion.fusion.p_high
+
+
+def test_signals_that_agree_add_up_and_one_at_even_odds_takes_little_away():
+    both = {"ppg": 0.75, "eda": 0.75}
+    assert newest({"ppg": 0.75}) == pytest.approx(0.75)
+    assert newest(both) == pytest.approx(1 / (1 + 3 ** -(2**0.5)))
+    assert newest(both | {"eeg": 0.5}) == pytest.approx(newest(both), abs=0.025)
+
+
+def test_a_spoilt_signal_fades_for_half_a_minute_but_never_speaks_alone():
+    before, spoilt = {"ppg": 0.9, "eda": 0.5}, {"eda": 0.5}
+    after = [newest(*[before] * 20, *[spoilt] * hops) for hops in (1, 6, 7)]
+    assert after[0] > 0.7 > after[1] > 0.55
+    assert after[2] == pytest.approx(0.5)
+    assert np.isnan(newest(before, {}))
+    assert newest(before, {}, spoilt) == pytest.approx(0.5)
 
 
 def test_even_odds_at_the_start_are_unknown():

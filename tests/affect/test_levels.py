@@ -7,7 +7,8 @@ from edge.affect.baseline import Baseline
 from edge.affect.evidence import Evidence
 from edge.affect.fuser import Pooling
 from edge.affect.levels import Band
-from edge.affect.references import REFERENCES
+from edge.affect.recipe import Pace
+from edge.affect.references import CHANGE, MIDDLE, REFERENCES
 from edge.common.axes import Verdict
 from edge.modalities.table import MODALITIES
 from firmware_bridge.emulation.participant import REST, Mood, simulate
@@ -15,7 +16,7 @@ from tests.support import person, run, samples_of, shipped, track_of
 
 
 def fused(odds, band, proof_s=0.2):
-    pooling = Pooling(proof_s, band)
+    pooling = Pooling(Pace(proof_s=proof_s, bands={"arousal": band}), "arousal")
     return [pooling.fuse(5.0 * n, [Evidence("a", p, 1, 5.0 * n, 0.01)]) for n, p in enumerate(odds)]
 
 
@@ -29,8 +30,8 @@ def test_the_published_probability_is_the_calibrated_one():
     assert fused([0.75], Band(slope=2))[0].p_high == pytest.approx(0.9)
 
 
-def against_the_middle(value_at, until_s, hop_s=5.0):
-    baseline = Baseline(20, 20, REFERENCES[2])
+def against_the_middle(value_at, until_s, hop_s=5.0, version=3):
+    baseline = Baseline(20, 20, REFERENCES[version])
     baseline.offer(20, np.array([0.0, np.nan]))
     for end_s in np.arange(20 + hop_s, until_s, hop_s):
         inputs = baseline.relative(end_s, np.array([value_at(end_s), 7.0]))
@@ -38,9 +39,15 @@ def against_the_middle(value_at, until_s, hop_s=5.0):
 
 
 @pytest.mark.parametrize("hop_s", [1, 5])
-def test_a_state_of_fifteen_minutes_stays_off_the_middle_at_any_hop(hop_s):
-    # Half of the step, of which the hour's shrinking has left exp(-1/4).
-    assert against_the_middle(lambda _: 1.0, 920, hop_s) == pytest.approx([0.39, 0], abs=0.01)
+@pytest.mark.parametrize(("version", "left"), [(2, [0.39, 0]), (3, [0.47, 0, 0, 0])])
+def test_a_state_of_fifteen_minutes_stays_off_the_middle_at_any_hop(hop_s, version, left):
+    # Half of the step, of which the shrinking has left exp(-1/4), or exp(-1/16).
+    assert against_the_middle(lambda _: 1.0, 920, hop_s, version) == pytest.approx(left, abs=0.01)
+
+
+@pytest.mark.parametrize("until_s", [300, 3000])
+def test_a_steady_drift_is_a_small_change_however_far_it_has_gone(until_s):
+    assert against_the_middle(lambda s: s / 3000, until_s, 1)[2] == pytest.approx(0.01, abs=0.001)
 
 
 def test_calm_after_a_state_is_below_the_middle_even_if_the_sensor_has_drifted_up():
@@ -53,9 +60,11 @@ def levels(tracks, from_s):
 
 
 @pytest.mark.slow
-def test_a_simulated_person_who_stays_aroused_for_fifteen_minutes_stays_high():
-    tracks = simulate(lambda s: Mood(0.3, 0.5) if s > 100 else REST, shimmer_rate_hz=64)[1:]
-    assert set(levels([track_of(t.stream, samples_of(t, 1000)) for t in tracks], 160)) == {"high"}
+def test_a_pulse_10_bpm_faster_stays_high_for_fifteen_minutes_though_the_eeg_is_unmoved():
+    eeg, *_ = simulate(lambda _: REST, channels=("F3", "F4", "O1", "O2"))
+    _, *body = simulate(lambda s: Mood(0.125, 0.5) if s > 65 else REST, shimmer_rate_hz=64)
+    tracks = [track_of(its.stream, samples_of(its, 965)) for its in (eeg, *body)]
+    assert set(levels(tracks, 125)) == {"high"}
 
 
 @pytest.mark.slow
@@ -72,9 +81,8 @@ def test_a_calm_simulated_person_is_never_high_though_the_skins_level_drifts_up_
 def test_the_starter_never_answers_against_a_features_direction(signal):
     starter, rng = shipped("starter"), np.random.default_rng(0)
     panel, names = starter.forests[signal, "arousal"], starter.recipe.inputs(signal)
-    toward = [
-        MODALITIES[signal].with_arousal.get(name.removesuffix("_middle"), 0) for name in names
-    ]
+    features = [name.removesuffix(MIDDLE).removesuffix(CHANGE) for name in names]
+    toward = [MODALITIES[signal].with_arousal.get(feature, 0) for feature in features]
     starts, steps = rng.normal(0, 0.2, (2, 200, len(names)))
     gains = [
         panel.judge(start + np.abs(step) * toward)[0] - panel.judge(start)[0]

@@ -63,7 +63,7 @@ def test_each_versions_definitions_give_the_values_that_they_always_gave(name, v
     assert {key: found[key] for key in pinned} == pytest.approx(pinned, rel=1e-5, abs=1e-7)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_bundle_gives_the_results_that_it_gave_when_it_was_made(version):
     bundle = HERE / f"bundle-v{version}"
     assert load_bundle(bundle).recipe.features_version == version

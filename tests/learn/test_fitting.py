@@ -72,6 +72,13 @@ def test_a_faster_pulse_never_lowers_arousal_whatever_the_data_says():
     assert np.diff(forest.p_high(intervals)).max() <= 0
 
 
+def test_a_signal_that_only_one_of_several_labs_has_gets_half_the_trust():
+    own = made_up(lambda _, high: only("HRV_MeanNN_middle", -high), labs=("a",))
+    other = Example(trial(99, True, lab="b"), np.zeros(1), {})
+    alone, beside = (fit_all(its, PLAN).forests[0].tuning.trust for its in (own, [*own, other]))
+    assert beside == pytest.approx(alone / 2, abs=1e-4)
+
+
 def test_each_lab_level_and_trial_counts_the_same_and_the_lead_not_at_all():
     examples = made_up(lambda *_: 0, people=3, trials=3, labs=("a", "a", "b"))
     rows = rows_of(

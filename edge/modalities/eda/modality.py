@@ -55,6 +55,7 @@ EDA = Modality(
     with_arousal=dict.fromkeys(
         ("tonic_mean", "tonic_slope", "rising_share", "phasic_std", "response_rate"), 1
     ),
+    drifting=("tonic_mean",),  # Sweat gathers under the electrodes.
     rival=("skin responses above baseline", "response_rate"),
     fitting=_FITTING,
     tracing=Tracing(length_s=20.0, least_span=0.2),
