@@ -6,9 +6,9 @@ their tone.
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from edge.affect.evidence import Evidence, weigh
+from edge.affect.felt import Felt
 from edge.affect.levels import MARGIN, Holding, sharpened
 from edge.affect.recipe import Pace
 from edge.common.axes import AXES, Axis, Basis, Doubt, Feeling, Level, Profile, Verdict
@@ -90,18 +90,6 @@ class Pooling:
 
 def body_fusion(profile: Profile, pace: Pace, axis: Axis) -> Pooling | Voting:
     return Pooling(pace, axis) if profile == "default" else Voting()
-
-
-@dataclass(frozen=True, slots=True)
-class Felt:
-    """What the person is taken to have felt in a turn."""
-
-    feeling: Feeling
-    basis: Basis
-    agreeing: int = 0
-    """How many of the body's known estimates in the turn were its most frequent one."""
-    estimates: int = 0
-    conflict: Axis | None = None
 
 
 class Fuser:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from edge.affect.fuser import Felt, Fuser
+from edge.affect.felt import Felt
+from edge.affect.fuser import Fuser
 from edge.common.axes import Axis, Feeling, State
 from edge.dialog.flow import Flow, Move, SavedFlow, Turn
 from edge.dialog.intent import Said, recognise

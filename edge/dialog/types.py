@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from edge.affect.fuser import Felt
+from edge.affect.felt import Felt
 from edge.dialog.faces import FaceId
 from edge.modalities.words.types import Meaning, Risk
 
