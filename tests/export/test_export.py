@@ -180,7 +180,7 @@ def test_export_is_private_and_replaced_only_when_forced(made, tmp_path, capsys)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
     assert export(made[0], tmp_path, "--force") == 0
     assert old.read_text() != "mine"
-    assert [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()] == [0o600] * 6
+    assert [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()] == [0o600] * 7
     assert stat.S_IMODE(made[1].stat().st_mode) == 0o700
 
 
