@@ -43,18 +43,24 @@ Writers = Mapping[str, Callable[[IO[Any]], object]]
 
 def export_session(session: Session, folder: Path, *, replace: bool) -> list[Path]:
     check_targets(folder, FILES, [session.path], replace=replace)
-    found = survey(session)
+    found = survey(session, needs_samples=False)
     turns = turns_of(found)
-    writers: Writers = {
+    writers: dict[str, Callable[[IO[Any]], object]] = {
         "windows.csv": lambda file: write_csv(file, *windows_table(session)),
         "turns.csv": lambda file: write_csv(file, *turns_table(found, turns)),
         "says.csv": lambda file: write_csv(file, *says_table(found)),
         "ratings.csv": lambda file: write_csv(file, *ratings_table(found)),
         "events.csv": lambda file: write_csv(file, *events_table(found)),
-        "session.bdf": lambda file: export_bdf(file, found, turns),
-        "signals.csv": lambda file: export_signals(file, found),
     }
-    return write_folder(folder, writers, [session.path], replace=replace)
+    if found.streams:  # A talk with no sensors still has its tables.
+        writers |= {
+            "session.bdf": lambda file: export_bdf(file, found, turns),
+            "signals.csv": lambda file: export_signals(file, found),
+        }
+    written = write_folder(folder, writers, [session.path], replace=replace)
+    for name in set(FILES) - set(writers):  # Another session's would pass for this one's.
+        (folder / name).unlink(missing_ok=True)
+    return written
 
 
 def write_folder(

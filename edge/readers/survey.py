@@ -205,15 +205,17 @@ class Survey:
         self.closed_s = max(self.closed_s, time_s)
 
 
-def survey(session: Session) -> Survey:
-    """Of a session that can serve as a recording."""
+def survey(session: Session, *, needs_samples: bool = True) -> Survey:
+    """Of a session that can serve as a recording, or in which at least something happened."""
     found = Survey(session).complete()
     if found.changed:
         raise InputError(
             f"{session.path}: the rate or the channels of {min(found.changed).upper()} change "
             "within the session, so it can only be replayed. Use affectd replay."
         )
-    if not found.streams:
+    bounds = requests.SessionStart | requests.SessionEnd
+    is_idle = all(isinstance(request.body, bounds) for request in found.requests)
+    if not found.streams and (needs_samples or is_idle):
         raise InputError(f"{session.path} holds no samples: no device streamed. Choose another.")
     return found
 

@@ -14,8 +14,9 @@ from edge.export.csv_file import cell
 from edge.readers.read import read_recording
 from edge.sessions.reader import Session
 from firmware_bridge.sites import OPENBCI_ORDER
-from tests.export.sessions import DEVICE_ID, OPENED_AT, participant, played, write_session
+from tests.export.sessions import CLOCK_S, DEVICE_ID, OPENED_AT, participant, played, write_session
 from tests.readers.files import samples, write
+from tests.support import at
 
 FORMULA = '=HYPERLINK("x")'
 SCRIPT = [
@@ -218,3 +219,14 @@ def test_a_turn_that_the_session_cut_short_keeps_its_words_so_far(tmp_path):
     assert export(session, tmp_path / "out") == 0
     (turn,) = table(tmp_path / "out" / "turns.csv")
     assert (turn["text"], turn["end_s"], turn["response_text"]) == ("And then he told me", "", "")
+
+
+def test_a_talk_with_no_sensors_exports_its_tables(tmp_path):
+    asked = [at(CLOCK_S + 1, "turn_end", text="Hello there"), at(CLOCK_S + 2, "mark", label="door")]
+    session = write_session(tmp_path / "s.sqlite", asked)
+    (out := tmp_path / "out").mkdir()
+    write(out / "session.bdf", "an earlier export's")
+    assert export(session, out, "--force") == 0
+    assert [row["text"] for row in table(out / "turns.csv")] == ["Hello there"]
+    assert [row["label"] for row in table(out / "events.csv")] == ["door"]
+    assert not (out / "session.bdf").exists()
