@@ -13,7 +13,7 @@ from edge.dialog.plain import plain
 from edge.dialog.policy import Policy, choose_face, choose_tone
 from edge.dialog.repertoire import Repertoire
 from edge.dialog.retrieval import Chooser, Query
-from edge.dialog.story import TROUBLE_TURNS, Story
+from edge.dialog.story import SURE, TROUBLE_TURNS, Story
 from edge.dialog.types import Act, Answer, Hold, Mode, Occasion, Part, Place, Recorded
 from edge.modalities.words.modality import HALF_LIFE_S
 from edge.modalities.words.types import Emotion, Meaning, Risk
@@ -275,17 +275,16 @@ class Conversation:
         is_brief = len(text.split()) <= _BRIEF_WORDS and not said.goes_on
         is_brave = was_low and words.emotion == "contentment" and is_brief
         p_high = words.valence.p_high
-        is_unsure = _UNSURE[0] < (p_high or 0.0) < _UNSURE[1]
+        is_sure = not 1 - SURE < (p_high or 0.0) < SURE
+        is_unsure = _UNSURE[0] < (p_high or 0.0) < _UNSURE[1] or (story.has_turned and not is_sure)
         may_celebrate = not story.trouble_turns and (p_high or 1.0) >= _LEAST_TO_CELEBRATE
         has_checked_in, self._has_checked_in = self._has_checked_in, False
         if felt.basis == "override":
             words, story, may_celebrate = Meaning(), Story(), True
         elif "correction" in words.moves:
-            feeling, occasion, may_celebrate = (
-                Feeling(None, words.valence.level),
-                "correction",
-                False,
-            )
+            # To be wrong twice would be worse than to ask.
+            level = words.valence.level if is_sure or words.valence.level == "low" else None
+            feeling, occasion, may_celebrate = Feeling(None, level), "correction", False
         elif is_brave or (felt.conflict and feeling.valence is None):
             feeling, words = Feeling(feeling.arousal), Meaning()
             if not has_checked_in:

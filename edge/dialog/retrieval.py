@@ -17,6 +17,8 @@ _FIT = 0.1
 """For each hundredth of the reader's cosine between the story and the line."""
 _SAME_START = 2.5
 _RECENT_LINES = 4
+_LEAST_TO_NAME = 0.65
+"""A line that names an emotion or a need is wrong where a plainer one would have done."""
 _NOT_NEWS = ("question", "greeting", "thanks", "not_english", "filler")
 _FOLLOWED = ("mood", "unsure", "yes", "no")
 
@@ -122,6 +124,7 @@ def _fits(replies: Replies, query: Query) -> bool:
         and (replies.act != "celebrate" or query.may_celebrate)
         and tagged.arousal in (None, feeling.arousal)
         and tagged.valence in (None, feeling.valence)
+        and (meaning.p_emotion >= _LEAST_TO_NAME or not (replies.emotion or replies.need))
         and (not replies.emotion or meaning.emotion in replies.emotion)
         and (not replies.need or meaning.need in replies.need)
         and (not replies.situation or situation in replies.situation)

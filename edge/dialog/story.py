@@ -12,6 +12,8 @@ _FADE = 0.5
 _SUBJECT_TURNS, TROUBLE_TURNS = 4, 6
 # Suspense and small mishaps: good news that follows them is simply good.
 _PASSING = (None, "nuisance", "interview", "exam", "performance", "moving", "trip", "baby")
+SURE = 0.9
+"""What a reading must reach to be believed against the story so far, or in a correction."""
 _LASTING = ("sadness", "loneliness", "guilt")
 
 
@@ -31,6 +33,8 @@ class Story:
         """For how many more turns nothing is to be celebrated."""
         self.was_low = False
         """Whether the last turn that told anything was unhappy."""
+        self.has_turned = False
+        """Whether that turn's feeling went against the story's."""
         self.fits: list[float] = []
         self._forget_subject()
 
@@ -53,9 +57,10 @@ class Story:
         self.fits = [
             new + _FADE * old for new, old in zip_longest(meaning.fits, before, fillvalue=0)
         ]
-        self.was_low = level == "low"
+        self.was_low, self.has_turned = level == "low", bool(has_turned)
         self.trouble_turns = max(self.trouble_turns - 1, 0)
-        if level == "high" and (is_corrected or meaning.emotion == "relief"):
+        is_glad = level == "high" and (meaning.valence.p_high or 1.0) >= SURE
+        if (is_glad and is_corrected) or (level == "high" and meaning.emotion == "relief"):
             self.trouble_turns = 0
         elif is_corrected or meaning.p_trouble > 0.5:
             lasts = meaning.situation not in _PASSING or meaning.emotion in _LASTING

@@ -128,3 +128,17 @@ def test_a_filler_keeps_the_face_and_asks_nothing():
     person.says()
     response = person.says("sorry, go on")
     assert (response["expression"], "?" in response["text"]) == ("compassionate", False)
+
+
+def test_a_correction_that_is_not_clearly_glad_is_not_taken_for_good_news():
+    person = Person()
+    unsure = Meaning(
+        "joy", valence=Verdict("high", 0.78), moves=("correction",), steps=("encoder",)
+    )
+    assert tags_of(person.says("No, I loved that job.", unsure)["id"]).state == "unknown"
+
+
+@pytest.mark.parametrize(("p_emotion", "is_named"), [(0.9, True), (0.4, False)])
+def test_an_emotion_is_named_only_if_the_reader_is_sure_of_it(p_emotion, is_named):
+    lonely = Meaning("loneliness", valence=Verdict("low", 0.03), p_emotion=p_emotion)
+    assert bool(tags_of(Person().says("Nobody came.", lonely)["id"]).emotion) == is_named

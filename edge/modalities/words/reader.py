@@ -75,8 +75,9 @@ class Reader:
         cause = self._cause(lead)
         may_echo = "causes" in self._steps and p["private"] < 0.5
         who = echo.someone(best_span(lead.turn, heads.WHO, 0.5).text) if may_echo else None
+        emotion = _likeliest(p, EMOTIONS_OF[level]) if level else unsigned
         return Meaning(
-            emotion=_likeliest(p, EMOTIONS_OF[level]) if level else unsigned,
+            emotion=emotion,
             arousal=_verdict(p["aroused"]) if level or unsigned else UNCERTAIN,
             valence=valence,
             need=_likeliest(p, NEEDS_OF[level]) if level and "needs" in self._steps else None,
@@ -93,6 +94,7 @@ class Reader:
             facts=tuple(f for f in get_args(Fact) if any(its.p[f] > 0.5 for its in windows)),
             fits=tuple((100 * self._lines @ lead.vector).round().astype(int).tolist()),
             is_whole=windows[0].is_first,
+            p_emotion=round(p[emotion], 2) if emotion else 1.0,
             matches=self._likeness.matches(text) if self._likeness and not only_end else (),
         )
 

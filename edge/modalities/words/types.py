@@ -96,6 +96,7 @@ class Meaning:
     fits: tuple[int, ...] = ()
     """How well each line of the bank would follow, in its order: a cosine, in hundredths."""
     is_whole: bool = True
+    p_emotion: float = 1.0
     matches: tuple[str, ...] = ()
     """The names of the script's meanings that it has, the nearest first."""
 
