@@ -261,7 +261,8 @@ class Conversation:
             name = "safety" if risk == "self_harm" else f"safety/{risk}"
             parts: tuple[Part, ...] = (Part(name, self._settings.safe_responses[risk], "safety"),)
         elif self.is_external and self._has_operator_spoken:
-            parts = ()
+            # It is by its response that a wish to stop reaches the console's banner.
+            parts = self._flow.phrase("stop") if said.intent == "stop" else ()
         else:
             parts = self._flow.phrase("alarm")
         return Answer(

@@ -128,6 +128,14 @@ def test_the_operator_can_take_over_a_hold_but_a_new_disclosure_is_still_answere
     assert external.hear("Hello?").on("response")[0]["id"].startswith("phrase/alarm")
 
 
+def test_a_wish_to_stop_is_answered_after_the_operator_has_taken_over(external):
+    external.hear("I want to die.", DANGER)
+    external.say("I am coming in.", operator=True)
+    (response,) = external.hear("I want to stop.", meaning(moves=("stop",))).on("response")
+    assert (response["id"], response["dialog"]["intent"]) == ("phrase/stop/1", "stop")
+    assert external.say() == "held"
+
+
 def test_an_alert_holds_a_say_in_free_talk_too():
     room = Room()
     room.hear("I want to die.", DANGER)
