@@ -43,7 +43,7 @@ class RatingSpans:
             return None
         return (
             "No mark has this stimulus as its label or value, so the rating covers the time since "
-            "the last topic, rating or baseline. Mark the stimulus first, or give since_s."
+            "the last topic, rating or baseline. Mark the stimulus with its time, or give since_s."
         )
 
     def _note(self, onset_s: float, mark: requests.Mark) -> None:

@@ -29,17 +29,28 @@ def marked(found: Survey) -> list[Marked]:
     asked = [(r, r.body) for r in found.requests if isinstance(r.body, requests.Mark)]
     asked.sort(key=lambda pair: pair[0].onset_s)
     spans = [(request.onset_s, mark.duration_s or 0.0) for request, mark in asked]
-    ratings = {(s.start_s, s.given.stimulus): s.given for s in rated_spans(found.requests)}
+    ratings: dict[float, list[requests.Rating]] = {}
+    for span in rated_spans(found.requests):
+        ratings.setdefault(span.start_s, []).append(span.given)
     events = []
     for (request, mark), cells in zip(asked, evoked.responses(found, spans), strict=True):
         context = found.context_at(request.onset_s)
         cells |= {"condition": context.condition, "topic": context.topic}
         cells["timed_by"] = "arrival" if request.happened_s is None else "sender"
-        for name in mark.names:
-            if rating := ratings.get((max(0.0, request.onset_s), name)):
-                cells |= {score: getattr(rating, score) for score in SCORES}
+        given = ratings.get(max(0.0, request.onset_s), [])
+        cells |= _scores([rating for rating in given if rating.stimulus in mark.names])
         events.append(Marked(request.onset_s, request.time_s, mark, cells))
     return events
+
+
+def _scores(ratings: list[requests.Rating]) -> dict[str, float]:
+    """Each question may have had a rating of its own. A row has room for one scale: the last."""
+    scores: dict[str, float] = {}
+    for rating in ratings:
+        scale = {"scale_min": rating.scale_min, "scale_max": rating.scale_max}
+        if rating.scores:
+            scores = (scores if scale.items() <= scores.items() else scale) | rating.scores
+    return scores
 
 
 def events_table(found: Survey) -> Rows:

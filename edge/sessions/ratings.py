@@ -27,7 +27,8 @@ def rated_spans(asked: Sequence[Request]) -> Iterator[RatedSpan]:
     """`asked` are in order, with times from the first sample."""
     topics = [(r.time_s, r.body.topic) for r in asked if isinstance(r.body, requests.Topic)]
     spans = RatingSpans(0.0)
-    for request in asked:
+    # A mark counts from when it happened, even if it was sent after its rating.
+    for request in sorted(asked, key=lambda its: min(its.onset_s, its.time_s)):
         if (span_s := spans.follow(request)) and isinstance(body := request.body, requests.Rating):
             start_s, end_s = max(0.0, span_s[0]), max(0.0, *span_s)
             topic, stars = _topic(topics, start_s, end_s), body.stars

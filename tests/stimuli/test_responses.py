@@ -104,6 +104,19 @@ def test_a_straps_beats_give_the_change_of_heart_rate(tmp_path):
     assert (cells["scr_amplitude_us"], cells["eda_reason"]) == (None, "absent")
 
 
+def test_a_row_joins_the_ratings_of_its_own_showing_however_they_were_sent(tmp_path):
+    def rated(time_s, scale_max=9, **scores):
+        return at(time_s, "rating", stimulus="a.jpg", scale_max=scale_max, **scores)
+
+    asked = [shown(1, value="a.jpg"), rated(8, valence=2), rated(9, arousal=8)]
+    asked += [rated(17, valence=7), replace(shown(10, value="a.jpg"), time_s=18)]
+    asked += [shown(20, value="a.jpg"), rated(27, valence=9), rated(28, 5, arousal=4)]
+    events = play([spoilt("eda", skin())], asked)
+    header, rows = events_table(survey(Session(record(tmp_path / "s.sqlite", events))))
+    places = [header.index(name) for name in ("valence", "arousal", "scale_max")]
+    assert [[row[n] for n in places] for row in rows] == [[2, 8, 9], [7, None, 9], [None, 4, 5]]
+
+
 def test_the_tables_and_the_bdf_keep_all_that_was_sent(session):
     first = table(session.parent / "events.csv")[0]
     expected = {"onset_s": "10", "arrived_s": "16.04", "duration_s": "6", "value": "10.jpg"}
