@@ -1,6 +1,7 @@
 """Finding a script's own phrases in a turn, in any language."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -11,6 +12,7 @@ Command = Literal["yes", "no", "skip", "stop", "go_on", "repeat", "explain"]
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, in which no space need end a word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WITHIN_A_WORD = rf"(?<=[^ {_UNSPACED}])[^ {_UNSPACED}]"
+_ACCENT = re.compile("[\u0300-\u036f]")
 _LEAST_SHARE = 1 / 3
 
 
@@ -29,7 +31,7 @@ def commands_in(words: str, hears: Mapping[Command, Sequence[str]]) -> set[Comma
     heard = [
         (command, phrase, place)
         for command, phrases in hears.items()
-        for phrase in map(plain, phrases)
+        for phrase in _spellings(command, phrases)
         if (place := place_of(phrase, words)) is not None
     ]
     return {
@@ -40,3 +42,11 @@ def commands_in(words: str, hears: Mapping[Command, Sequence[str]]) -> set[Comma
         or (command in ("yes", "no") and place == 0)
         or len(phrase) >= _LEAST_SHARE * len(words)
     }
+
+
+def _spellings(command: Command, phrases: Sequence[str]) -> list[str]:
+    """People leave out accents in capitals and in haste, and must be able to stop all the same."""
+    written = [plain(phrase) for phrase in phrases]
+    if command != "stop":
+        return written
+    return written + [plain(_ACCENT.sub("", unicodedata.normalize("NFD", its))) for its in written]

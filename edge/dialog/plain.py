@@ -5,7 +5,6 @@ import unicodedata
 
 _APOSTROPHES = re.compile("['`\u00b4\u2018\u2019\u02bc]")
 _PILED_UP = re.compile(r"(?=[^\w\x00-\x7f])(?<=\W{30})")
-_WORD = re.compile(r"[^\W_]+")
 _SPELT_OUT = {
     "i am": "im",
     "i have": "ive",
@@ -34,5 +33,15 @@ def normalised(text: str) -> str:
 
 def plain(text: str) -> str:
     """Lower-case words, contracted and without apostrophes, as speech-to-text may give them."""
-    words = _WORD.findall(_APOSTROPHES.sub("", normalised(text).casefold()))
-    return _VARIANT.sub(lambda match: _SPELT_OUT[match[0]], " ".join(words))
+    # Turkish pairs its two kinds of i with other capitals than casefold() does.
+    lower = normalised(text).casefold().replace("i\u0307", "i").replace("\u0131", "i")
+    return _VARIANT.sub(lambda match: _SPELT_OUT[match[0]], _words(_APOSTROPHES.sub("", lower)))
+
+
+def _words(text: str) -> str:
+    """With a space between them. The vowel signs of Hindi or Thai, which \\w lacks, are kept."""
+    kept = [" "]
+    for char in text:
+        is_sign = kept[-1] != " " and unicodedata.category(char) in ("Mn", "Mc")
+        kept.append(char if char.isalnum() or is_sign else " ")
+    return " ".join("".join(kept).split())

@@ -157,6 +157,24 @@ def test_a_phrase_counts_as_whole_words_and_in_its_place(text, commands):
     assert commands_in(plain(text), {"yes": ["ja"], "stop": ["stopp", "やめて"]}) == commands
 
 
+@pytest.mark.parametrize(
+    ("command", "phrase", "text", "is_heard"),
+    [
+        ("stop", "arrêtez", "ARRETEZ !", True),
+        ("stop", "σταμάτα", "ΣΤΑΜΑΤΑ", True),
+        ("stop", "dừng", "Tôi dùng nó", False),
+        ("yes", "sí", "Si llueve, me quedo en casa", False),
+        ("stop", "iptal", "İptal", True),
+        ("stop", "रुको", "अब रुको।", True),
+        ("stop", "रुको", "मेरी किताब", False),
+        ("yes", "हाँ", "हो सकता है", False),
+        ("no", "ไม่", "ไม้", False),
+    ],
+)
+def test_a_phrase_is_heard_as_its_language_is_written(command, phrase, text, is_heard):
+    assert bool(commands_in(plain(text), {command: [phrase]})) == is_heard
+
+
 def test_the_operator_is_warned_of_a_language_that_is_not_read():
     status, warning = check_dialog(load_config(GERMAN / "lab.toml"))
     assert (status, "no alert" in warning, "Still in" in warning) == ("warning", True, False)
