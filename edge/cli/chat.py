@@ -86,6 +86,8 @@ class _Alone:
         log.info("No device is set, so the agent goes by your words alone. Ctrl-D leaves.")
         self._agent = Agent(config)
         self.topics = self._agent.topics
+        if self._agent.warning:
+            log.warning("%s", self._agent.warning)
 
     def open(self, topic: str) -> Response:
         return self._agent.open(time.monotonic(), topic)
@@ -108,6 +110,8 @@ class _Remote:
         self._is_external = info.get("dialog", {}).get("mode") == "external"
         self.topics = [] if self._is_external else list(info.get("topics", ()))
         log.info("Talking through the daemon under %s. Ctrl-D leaves.", config.topic_prefix)
+        if warning := info.get("dialog", {}).get("warning"):
+            log.warning("%s", warning)
 
     def open(self, topic: str) -> Response:
         return self._response("topic", topic=topic)

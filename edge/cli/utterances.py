@@ -9,6 +9,7 @@ from edge.affect.fuser import Fuser
 from edge.common.errors import InputError
 from edge.config.settings import Config
 from edge.daemon.llm import LanguageModel
+from edge.dialog.repertoire import language_warning
 from edge.dialog.story import Story
 from edge.engine.dialog import Dialog
 from edge.engine.events import Request
@@ -40,6 +41,7 @@ class Agent:
         self._config = config
         self._repertoire = config.repertoire()
         self.topics = [topic.id for topic in self._repertoire.script.topics]
+        self.warning = language_warning(self._repertoire, config.empathy.safe_responses)
         self._reader = reader_for(config.words, self._repertoire.bank, self._repertoire.script)
         self._llm = LanguageModel(config.llm, self._reader)
         self._llm.keep_warm()

@@ -4,6 +4,7 @@ import pytest
 
 from tests import live
 from tests.cli.test_offline import lines_of
+from tests.conftest import ROOT
 from tests.live import affectd
 from tests.support import validate
 
@@ -24,6 +25,11 @@ def test_text_gives_a_line_for_each_and_reads_each_by_itself():
     assert plain["response_id"].startswith("any-")
     assert (empty["intent"], empty["valence"]["reason"]) == ("silence", "no_text")
     assert (foreign["emotion"], foreign["valence"]["reason"]) == (None, "not_english")
+
+
+def test_chat_warns_of_a_language_in_which_no_danger_is_read():
+    chat = affectd("chat", "--config", str(ROOT / "examples" / "german" / "lab.toml"), typed="")
+    assert "will usually raise no alert" in chat.stderr
 
 
 def test_a_conversation_is_one_persons_turns_until_an_empty_line():
