@@ -24,6 +24,8 @@ _HAS_VERB = re.compile(
     r"won|broke|fell|went|came|ran|took|said)\b"
 )
 _SOMEONE = re.compile(r"(?i:my|our) (?:[a-z'-]+ ){0,2}[A-Za-z-]+|(?:Dr\.? )?[A-Z][a-z]+")
+# These have a capital at the start of a sentence.
+_NO_NAMES = {*_TURNED, "the", "he", "she", "it", "they", "his", "her", "their", "this", "that"}
 _THINGS: dict[Situation | None, str] = {
     "interview": "the interview", "exam": "your exam", "moving": "the move", "trip": "the trip",
     "new_job": "your work", "work_stress": "your work", "memory": "that time",
@@ -54,7 +56,8 @@ def clause(cause: str) -> str | None:
 def someone(mention: str) -> str | None:
     """ "My sister" gives "your sister"."""
     mention = re.sub(r"['\u2019]s$", "", mention)
-    return _turned(mention.split()) if _SOMEONE.fullmatch(mention) else None
+    is_someone = _SOMEONE.fullmatch(mention) and mention.lower() not in _NO_NAMES
+    return _turned(mention.split()) if is_someone else None
 
 
 def _turned(words: list[str]) -> str:

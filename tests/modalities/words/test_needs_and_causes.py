@@ -1,5 +1,7 @@
 import pytest
 
+from edge.modalities.words import echo
+
 
 @pytest.mark.parametrize(
     ("text", "need"),
@@ -73,3 +75,8 @@ def test_what_would_hurt_is_found_but_not_said_back(read, text):
     meaning = read(text)
     assert meaning.cause
     assert (meaning.cause_clause, meaning.cause_phrase) == (None, None)
+
+
+def test_a_word_that_only_began_a_sentence_is_no_name():
+    mentions = ("Our", "She", "The", "Our dog", "Priya")
+    assert [*map(echo.someone, mentions)] == [None, None, None, "your dog", "Priya"]
