@@ -26,6 +26,7 @@ _TOPICS = [topic for topic in BODIES if topic not in ("reply", "explanation")]
 _NOTICE_CLOSING_S = 0.1
 _CLOCK_HOLDS_S = 20.0  # Two computers drift apart by about 1 ms in this time.
 _MOST_ROUND_TRIPS = 64  # On a busy computer, most are held up.
+_TRIPS_TO_CHECK = 3  # A stimulus loop waits for these.
 _QUICK_ENOUGH_S = 0.002  # The offset is then right to 1 ms.
 _ROUNDING_S = 1e-5
 
@@ -145,12 +146,13 @@ class Client:
         """How far the daemon's clock is ahead, by the quickest of a few round trips."""
         measured, offset_s = self._offset
         if abs(_now() - measured) > _CLOCK_HOLDS_S:
-            trips = [self._round_trip()]
-            while trips[-1][0] > _QUICK_ENOUGH_S and len(trips) < _MOST_ROUND_TRIPS:
+            trips, most = [self._round_trip()], _TRIPS_TO_CHECK if measured else _MOST_ROUND_TRIPS
+            while trips[-1][0] > _QUICK_ENOUGH_S and len(trips) < most:
                 trips.append(self._round_trip())
-            delay_s, offset_s = min(trips)
-            # No trip can tell these clocks apart, and most often they are one and the same.
-            offset_s = offset_s if abs(offset_s) > delay_s / 2 + _ROUNDING_S else 0.0
+            delay_s, found_s = min(trips)
+            # What was believed holds until a trip disproves it. At first, that the clocks are one.
+            if abs(found_s - offset_s) > delay_s / 2 + _ROUNDING_S:
+                offset_s = found_s
             self._offset = _now(), offset_s
         return offset_s
 
