@@ -1,5 +1,6 @@
 """Samples in; each hop's features out. It is all that features, export and train need."""
 
+import logging
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ from edge.modalities.polarity import Polarity
 from edge.modalities.table import MODALITIES
 from edge.wire import requests
 from firmware_bridge.stream import ROUNDING_S, Block, Device, DeviceState, Floats, Gap, Signal
+
+log = logging.getLogger(__name__)
 
 GRACE_S = 0.25
 """How long a hop waits for a signal that is late."""
@@ -47,7 +50,9 @@ class Hop:
 class Sensing:
     """One session's. Its hops begin with the first sample, tick or request."""
 
-    def __init__(self, config: Config, recipe: Recipe) -> None:
+    def __init__(self, config: Config, recipe: Recipe, *, is_quiet: bool = False) -> None:
+        self._is_quiet = is_quiet
+        """For a look at a signal that may not be the one that is used."""
         self.rings: dict[Signal, Ring] = {}
         self._polarities: dict[Signal, Polarity] = {}
         self.devices: dict[Device, DeviceState] = {}
@@ -134,7 +139,15 @@ class Sensing:
         if ring is None or (ring.stream is not stream and ring.stream != stream):
             length_s = self._config.window.length_s + _SPARE_S
             ring = self.rings[stream.signal] = Ring(stream, length_s, block.start_s)
-            self._polarities[stream.signal] = Polarity(stream, self._config.way_of(stream.signal))
+            way, modality = self._config.way_of(stream.signal), MODALITIES[stream.signal]
+            self._polarities[stream.signal] = Polarity(stream, way, is_quiet=self._is_quiet)
+            if stream.rate_hz < modality.least_rate_hz and not self._is_quiet:
+                log.warning(
+                    "%s is sampled at %.4g Hz, and is not used. Record it at %d Hz or more.",
+                    modality.label,
+                    stream.rate_hz,
+                    math.ceil(modality.least_rate_hz),
+                )
             if old:
                 ring.received, ring.lost = old.received, old.lost
         ring.write(block)

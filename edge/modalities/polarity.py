@@ -19,7 +19,8 @@ _SURE_AT = 5.0
 class Polarity:
     """One stream's. It is the sensor's, not a window's, so a spell of movement cannot turn it."""
 
-    def __init__(self, stream: Stream, way: Way = "auto") -> None:
+    def __init__(self, stream: Stream, way: Way = "auto", *, is_quiet: bool = False) -> None:
+        self._is_quiet = is_quiet
         self._stream, self._modality = stream, MODALITIES[stream.signal]
         if stream.channels != (stream.signal,):  # Such as a strap's beats, which are no wave.
             way = "up"
@@ -47,7 +48,8 @@ class Polarity:
             if self._support < -_TURNS_AT:
                 self._is_turned, self._support = not self._is_turned, -self._support
                 way = "upside down, and is turned over" if self._is_turned else "upright again"
-                log.info("%s is %s.", self._modality.label, way)
+                if not self._is_quiet:
+                    log.info("%s is %s.", self._modality.label, way)
                 return other
         return reading
 

@@ -70,7 +70,7 @@ def _pulse_s(candidate: Candidate) -> float:
     from edge.readers.playback import play
 
     window, clean_s = Window(length_s=10, hop_s=10), 0.0
-    sensing = Sensing(Config(window=window), RECIPES["default"])
+    sensing = Sensing(Config(window=window), RECIPES["default"], is_quiet=True)
     with suppress(InputError):  # A fault is reported only of the one that is played.
         for hop in sensing.hops(play([candidate.track()])):
             if not (reading := hop.readings["ppg"]).fault:

@@ -65,6 +65,14 @@ def test_the_response_to_a_mark_is_measured_on_it(tmp_path):
     assert cells["heart_rate_bpm"] + cells["heart_rate_change_bpm"] == pytest.approx(108, abs=5)
 
 
+def test_one_that_is_sampled_too_slowly_is_told_the_rate_that_it_needs(caplog):
+    found = readings(optical_pulse()[::4], replace(STREAM, rate_hz=25.0))
+    assert {its.fault for its in found} == {"low_rate"}
+    assert caplog.messages == [
+        "Pulse is sampled at 25 Hz, and is not used. Record it at 49 Hz or more."
+    ]
+
+
 def test_a_polarity_that_is_set_is_kept():
     assert all(its.fault for its in readings(optical_pulse(), ppg={"polarity": "up"}))
     assert all(its.fault for its in readings(-optical_pulse(), ppg={"polarity": "down"}))

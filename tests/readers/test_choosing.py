@@ -41,6 +41,12 @@ def test_the_channel_with_a_pulse_is_taken_unless_another_is_picked(tmp_path, ki
         assert_allclose(samples(path, pick(text))["ppg"][:, 0], LIGHT[:, 2], atol=0.1)
 
 
+def test_nothing_is_logged_of_a_channel_that_is_only_looked_at(tmp_path, caplog):
+    caplog.set_level("INFO", "edge")
+    read_recording(write(tmp_path / "a", FILES["table"]()))
+    assert not caplog.messages
+
+
 def headset(name, start_s, seconds, value, sites=("Cz",)):
     times_s = start_s + np.arange(100 * seconds) / 100
     channels = [(site, "uV") for site in sites]
