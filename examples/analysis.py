@@ -28,7 +28,10 @@ figure, axes = plt.subplots(4, figsize=(9, 9), layout="constrained")
 markers = pd.DataFrame(session.markers)
 for ax, (column, label) in zip(axes, measures.items(), strict=False):
     ax.plot(windows["end_s"], windows[column], marker=".")
-    ax.set(xlabel="End of the window (s)", ylabel=label, xlim=(0, None))
+    ax.set(xlabel="End of the window (s)", ylabel=label, xlim=(0, windows["end_s"].max() + 1))
+    if windows[column].isna().all():
+        ax.text(0.5, 0.5, "Unknown in every window", ha="center", transform=ax.transAxes)
+        ax.set_yticks([])
     for time_s, name in markers.itertuples(index=False):
         if name.startswith(("mark/", "topic/")):
             ax.axvline(time_s, color="grey", linewidth=0.5)

@@ -60,9 +60,12 @@ def track_of(name: str, signal: Signal) -> Track:
         raise InputError(f"{name}: {error}.") from None
     values = values[:, np.newaxis] if values.ndim == 1 else values
     if values.shape[1:] != (len(channels),) or len(channels) > modality.most_channels:
+        columns = f"a named column for each of up to {modality.most_channels} channels"
+        is_turned = values.ndim == 2 and len(values) == len(channels)
         raise InputError(
             f"{name} has the shape {values.shape} and the channels {channels}. Give a row for each "
-            f"sample, and a named column for each of up to {modality.most_channels} channels."
+            f"sample, and {columns if modality.most_channels > 1 else 'one column'}."
+            + (" This has a row for each channel, so give values.T." if is_turned else "")
         )
     values = values[:, [channel != UNUSED for channel in channels]]
     rails = signal.rails

@@ -62,6 +62,9 @@ class DaemonObserver:
             for signal, modality in self._modalities.items():
                 if quality := health["quality"].get(signal):
                     sites = info["channels"] if info and modality.has_sites else ()
+                    # The config's have the skipped pins too, but a stream may name its own.
+                    if not set(read := quality.get("sites", [])) <= set(sites):
+                        sites = read
                     pins = pins_of(source, board, sites)
                     seen.signals[signal] = SignalState(_reading(quality), pins=pins)
         seen.is_complete = all(

@@ -83,8 +83,19 @@ class HealthReporter:
             "lost_samples": ring.lost if ring else 0,
             "firmware": state.firmware if state else None,
             "battery_v": round(state.battery_v, 2) if state and state.battery_v else None,
-            "quality": {signal: _quality(readings[signal]) for signal in signals},
+            "quality": {signal: self._quality(signal, readings[signal]) for signal in signals},
         }
+
+    def _quality(self, signal: Signal, reading: Reading) -> messages.Quality:
+        quality: messages.Quality = {
+            "usable": reading.fault is None,
+            "reason": reading.fault,
+            "warning": reading.caution,
+            "bad_channels": [{"site": s, "reason": why} for s, why in reading.bad_channels.items()],
+        }
+        if MODALITIES[signal].has_sites and (ring := self._sensing.rings.get(signal)):
+            quality["sites"] = list(ring.stream.channels)
+        return quality
 
     def _baseline(
         self, now_s: float, readings: Mapping[Signal, Reading]
@@ -115,13 +126,4 @@ def _microphone(now_s: float, report: MicrophoneReport) -> messages.MicrophoneHe
         "problem": _VOICE_LOST,
         "level_db": None,
         "speaks": False,
-    }
-
-
-def _quality(reading: Reading) -> messages.Quality:
-    return {
-        "usable": reading.fault is None,
-        "reason": reading.fault,
-        "warning": reading.caution,
-        "bad_channels": [{"site": s, "reason": why} for s, why in reading.bad_channels.items()],
     }

@@ -127,6 +127,8 @@ class Quality(TypedDict):
     warning: Caution | None
     bad_channels: list[BadChannel]
     """EEG channels that are left out."""
+    sites: NotRequired[list[str]]
+    """All of the EEG's channels, once it has come. A stream may name them, and not the config."""
 
 
 class DeviceHealth(TypedDict):

@@ -73,6 +73,12 @@ def test_a_session_of_words_alone_opens(tmp_path):
     assert (len(pd.DataFrame(session.windows)), len(pd.DataFrame(session.ratings))) == (0, 0)
 
 
+@pytest.mark.parametrize(("name", "channels"), [("eeg", ["Fz", "Cz"]), ("ppg", ["ppg"])])
+def test_an_array_with_a_row_for_each_channel_is_refused_with_the_fix(name, channels):
+    with pytest.raises(affectd.InputError, match=r"give values\.T"):
+        affectd.features({name: affectd.Signal(np.ones((len(channels), 999)), 128, channels)})
+
+
 def test_arrays_in_any_unit_give_the_features_of_their_file(recorded):
     from_file, signals = affectd.features(recorded), affectd.read_session(recorded).signals
     assert_same(from_file, printed("features", recorded))

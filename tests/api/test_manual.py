@@ -7,6 +7,7 @@ import shutil
 import matplotlib.pyplot as plt
 import pytest
 
+import affectd
 from tests.conftest import ROOT
 
 
@@ -39,3 +40,17 @@ def test_the_analysis_plots_a_session(recorded, tmp_path, monkeypatch, capsys):
     notes = {note["description"]: note["onset"] for note in names["raw"].annotations}
     assert (notes["BAD_lost"], notes["mark/door"]) == (5, 22)
     assert plt.imread(tmp_path / "P07.png").std() > 0.05
+
+
+def test_the_analysis_says_when_a_measure_is_never_known(recorded, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["analysis.py", recorded, tmp_path / "P07.png"])
+    session = affectd.read_session(recorded)
+    session.windows["body_arousal_p_high"][:] = float("nan")
+    monkeypatch.setattr(affectd, "read_session", lambda _: session)
+
+    names = runpy.run_path(str(ROOT / "examples" / "analysis.py"))
+    plt.close(names["figure"])
+
+    heart, _, arousal, _ = names["axes"]
+    assert [text.get_text() for text in arousal.texts] == ["Unknown in every window"]
+    assert (arousal.get_xlim(), list(heart.texts)) == (heart.get_xlim(), [])

@@ -38,6 +38,16 @@ def test_unknown_stale_and_lost_are_never_shown_as_current(browser, lab, puppet)
         expect(page.locator("#head .bad")).to_have_text("O1")
         expect(banners).to_contain_text("Shimmer3 lost Switch it on.")
 
+        # The EEG now comes from a stream, whose sites the config does not know.
+        devices["lsl.eeg"] = json.loads(json.dumps(devices["eeg"]))
+        devices["lsl.eeg"]["quality"]["eeg"]["sites"] = ["Cz", "O1"]
+        devices["eeg"] |= {"state": "not_configured", "quality": {}}
+        streamed = {"eeg": None, "lsl.eeg": {"board": "lsl", "channels": []}}
+        puppet.say("info", devices=puppet.messages["info"]["devices"] | streamed)
+        expect(page.locator("#head .good")).to_have_text(["Cz"])
+        expect(page.locator("#head .bad")).to_have_text("O1")
+        expect(page.locator("#devices")).not_to_contain_text("Not configured")
+
         puppet.repeating = {"health", "expression"}
         expect(plane).to_contain_text("STALE")
         puppet.repeating = set()

@@ -51,6 +51,14 @@ def test_with_no_device_hops_go_on_and_say_so():
     assert said.on("health")[0]["devices"]["eeg"]["state"] == "not_configured"
 
 
+def test_health_names_the_sites_of_a_stream_that_the_config_does_not():
+    tracks = person(3)
+    devices = run(tracks, lsl={"eeg": "Amp"}).on("health")[-1]["devices"]
+    (eeg,) = (track.stream for track in tracks if track.stream.signal == "eeg")
+    assert devices["lsl.eeg"]["quality"]["eeg"]["sites"] == list(eeg.channels)
+    assert "sites" not in devices["shimmer"]["quality"]["ppg"]
+
+
 def test_a_requested_baseline_replaces_the_provisional_one():
     said = run(person(75, "HAHV"), at(50, "baseline"))
     assert (said.affect_at(65)["baseline"], said.affect_at(65)["state"]) == ("provisional", "HAHV")

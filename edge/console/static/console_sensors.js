@@ -88,9 +88,13 @@ export function drawSensors(state) {
   const health = state.current("health");
   $("sensors").classList.toggle("old", !health && state.absence("health") !== "Waiting");
   const devices = state.last("info")?.devices ?? {};
-  const onHead = Object.keys(devices).find((name) => devices[name]?.channels.some(positionOf));
-  drawHead(devices[onHead]?.channels ?? [], health?.devices[onHead]);
-  fill($("devices"), Object.keys(devices).map((name) => deviceBlock(name, health?.devices[name])));
+  const qualitiesOf = (name) => Object.values(state.last("health")?.devices[name]?.quality ?? {});
+  const sitesOf = (name) => qualitiesOf(name)[0]?.sites ?? devices[name]?.channels ?? [];
+  // A device that is not configured is no news if others give its signals.
+  const shown = Object.keys(devices).filter((name) => devices[name] || !state.last("health") || qualitiesOf(name).length);
+  const onHead = shown.find((name) => sitesOf(name).some(positionOf));
+  drawHead(sitesOf(onHead), health?.devices[onHead]);
+  fill($("devices"), shown.map((name) => deviceBlock(name, health?.devices[name])));
   fill($("baseline-text"), health ? describeBaseline(health.baseline) : "Baseline unknown");
   $("baseline-progress").value = health?.baseline.progress ?? 0;
 }
