@@ -22,7 +22,16 @@ from edge.modalities.extract import ABSENT_AFTER_S, check_alive
 from edge.modalities.polarity import Polarity
 from edge.modalities.table import MODALITIES
 from edge.wire import requests
-from firmware_bridge.stream import ROUNDING_S, Block, Device, DeviceState, Floats, Gap, Signal
+from firmware_bridge.stream import (
+    ROUNDING_S,
+    Block,
+    Device,
+    DeviceState,
+    Floats,
+    Gap,
+    Signal,
+    Stream,
+)
 
 log = logging.getLogger(__name__)
 
@@ -139,18 +148,22 @@ class Sensing:
         if ring is None or (ring.stream is not stream and ring.stream != stream):
             length_s = self._config.window.length_s + _SPARE_S
             ring = self.rings[stream.signal] = Ring(stream, length_s, block.start_s)
-            way, modality = self._config.way_of(stream.signal), MODALITIES[stream.signal]
-            self._polarities[stream.signal] = Polarity(stream, way, is_quiet=self._is_quiet)
-            if stream.rate_hz < modality.least_rate_hz and not self._is_quiet:
-                log.warning(
-                    "%s is sampled at %.4g Hz, and is not used. Record it at %d Hz or more.",
-                    modality.label,
-                    stream.rate_hz,
-                    math.ceil(modality.least_rate_hz),
-                )
+            if stream.signal in MODALITIES:  # A session may hold the signal of an absent package.
+                self._meet(stream)
             if old:
                 ring.received, ring.lost = old.received, old.lost
         ring.write(block)
+
+    def _meet(self, stream: Stream) -> None:
+        way, modality = self._config.way_of(stream.signal), MODALITIES[stream.signal]
+        self._polarities[stream.signal] = Polarity(stream, way, is_quiet=self._is_quiet)
+        if stream.rate_hz < modality.least_rate_hz and not self._is_quiet:
+            log.warning(
+                "%s is sampled at %.4g Hz, and is not used. Record it at %d Hz or more.",
+                modality.label,
+                stream.rate_hz,
+                math.ceil(modality.least_rate_hz),
+            )
 
     def _due_hops(self, now_s: float) -> list[Hop]:
         hops = []
