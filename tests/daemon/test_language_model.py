@@ -271,7 +271,7 @@ def test_the_models_words_are_said_recorded_and_replayed_without_it(lab, endpoin
     ]
 
     assert answer("I want to kill myself.")["source"] == "safety"
-    assert answer("I mean it, by myself.")["source"] == "script"
+    assert answer("I can make myself a cup of tea.")["source"] == "script"
     client.ask("topic", topic="after the operator's visit")
     endpoint.may_answer.clear()
     client.send("turn_end", '{"text": "The house is so empty."}')

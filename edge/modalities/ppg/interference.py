@@ -34,8 +34,8 @@ _BLURRED_SHAPE = 0.003  # Movement can average a real beat's shape away.
 _LEAST_BETWEEN_OVER_NOISE = 2.0
 
 # A clean, lopsided wave that wavers is a heart, however alike its beats are.
-_LEAST_WAVER_RAD, _PACE_OVER_HEIGHT = 0.017, 1.6
-_CLEAN_SHARE, _PLAIN_FIRST, _PLAINLY_LOPSIDED = 0.9, 0.88, 0.18
+_LEAST_WAVER_RAD, _PACE_OVER_HEIGHT = 0.02, 1.6
+_CLEAN_SHARE, _PLAIN_FIRST, _PLAINLY_LOPSIDED, _MOST_ABOVE = 0.9, 0.88, 0.18, 0.04
 
 _LEAST_CHANGE = 0.1  # A pulse has shown 0.17 and more.
 _HUMPS_SHARE = 0.1
@@ -182,15 +182,16 @@ def is_interference(x: Floats, beats: Floats, is_clean: Mask, rate_hz: float) ->
     # A band of its own, so that every recipe is judged alike.
     y = zero_phase(design(rate_hz, high_pass_hz=0.8, low_pass_hz=7.0), x)
     variation, first, second, lopsided, wavers = _cycles(y, beats, is_clean, rate_hz)
-    is_plain = is_clean.mean() > _CLEAN_SHARE and first > _PLAIN_FIRST
+    spectrum = np.abs(np.fft.rfft((x - x.mean()) * np.hanning(len(x)))) + 1e-300
+    length_s = len(x) / rate_hz
+    low, high, above, far = (round(hz * length_s) for hz in (*_PULSE_HZ, *_NO_PULSE_HZ))
+    is_quiet = spectrum[above:].max() < _MOST_ABOVE * spectrum[low:high].max()
+    is_plain = is_quiet and is_clean.mean() > _CLEAN_SHARE and first > _PLAIN_FIRST
     if wavers and is_plain and lopsided > _PLAINLY_LOPSIDED:
         return False
     if variation < _LEAST_VARIATION_S or _repeats(y, beats):
         return True
 
-    spectrum = np.abs(np.fft.rfft((x - x.mean()) * np.hanning(len(x)))) + 1e-300
-    length_s = len(x) / rate_hz
-    low, high, above, far = (round(hz * length_s) for hz in (*_PULSE_HZ, *_NO_PULSE_HZ))
     # Geometric means pass over a spectrum's lines, and measure what lies between them.
     logs, inside = np.log(spectrum), spectrum[low:high]
     between = math.exp(logs[low:high].mean())
