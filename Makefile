@@ -8,8 +8,8 @@ BY_FILE := $(BIN)/pytest --dist loadfile --no-loadscope-reorder --durations 10
 # uv installs no bytecode, so Python must keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test waiting-tests computing-tests bytecode kernels lint bench schemas starter
-.PHONY: demo-model three-vrm
+.PHONY: demo test sound-tests waiting-tests computing-tests bytecode kernels lint bench schemas
+.PHONY: starter demo-model three-vrm
 
 demo: .venv/.voice
 	$(BIN)/affectd demo $(ARGS)
@@ -18,10 +18,15 @@ demo: .venv/.voice
 test: kernels
 	$(BIN)/pytest -n 6 --dist worksteal -m 'not slow' $(ARGS)
 
-# Together these are every test. .ci/run makes both at once: the second keeps the cores busy, and
-# gives way to the first, whose tests keep pace with a clock.
+# Together these three are every test. A starved browser or sound card drops sound, so .ci/run makes
+# the first alone.
+sound-tests: kernels
+	$(BY_FILE) -n 2 -m sounds $(ARGS)
+
+# It makes these at once: the second keeps the cores busy, and gives way to the first, whose tests
+# keep pace with a clock.
 waiting-tests: kernels
-	$(BY_FILE) -n 8 -m 'not computes' $(ARGS)
+	$(BY_FILE) -n 8 -m 'not computes and not sounds' $(ARGS)
 
 computing-tests: kernels
 	nice -n 5 $(BY_FILE) -n 2 -m computes $(ARGS)

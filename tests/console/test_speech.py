@@ -26,6 +26,7 @@ CLIPS = ("1688-142285-0008", "3005-163389-0002")
 ALONE = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
 
 
+@pytest.mark.sounds
 @pytest.mark.slow(seconds=70)
 def test_real_speech_gets_spoken_replies_with_moving_lips_and_no_network(
     data, voice_models, tmp_path

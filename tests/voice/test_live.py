@@ -24,6 +24,7 @@ pytestmark = pytest.mark.slow(seconds=60)
 _APART = ("unshare", "--map-root-user", "--net", "--pid", "--kill-child", "--mount-proc")
 
 
+@pytest.mark.sounds
 def test_a_talk_through_a_sound_card_with_no_network(voice_models, data, tmp_path):
     require(all(map(shutil.which, ("pulseaudio", "pactl", "ip"))), "PulseAudio and iproute2")
     inside = 'ip link set lo up && exec "$0" -m tests.voice.offline_talk "$1"'
