@@ -36,6 +36,7 @@ def test_a_recorder_puts_them_beside_another_stream_and_gets_nothing_that_was_sa
         listener.ask("session_start", pseudonym="P07", condition="neutral")
         marked_s, marked_at = time.monotonic() - 0.25, time.time() - 0.25
         listener.ask("mark", label="picture", time=marked_at)
+        listener.next("affect")  # One hop comes before any words, and so knows nothing.
         listener.ask("turn_start")
         listener.ask("turn_partial", text=SAID)
         listener.ask("turn_end", text=SAID)
