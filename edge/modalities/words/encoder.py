@@ -19,6 +19,8 @@ NETWORK, TOKENIZER, LINES = "reader.onnx", "tokenizer.json", "lines.npz"
 _SLOWER = ["SkipLayerNormFusion"]
 """Its kernel takes five times as long as the two that it replaces."""
 _OVERLAP_TOKENS = 24
+_TOKENS_WITH_EARLIER = 56
+"""A longer turn is given less of the earlier ones, which cost time and no longer help it."""
 _EARLIER_CHARACTERS = 400
 """More than the tokens that are kept can span."""
 _FIX = "Leave words.encoder out, or name a folder that python -m models.fit_words has written."
@@ -56,7 +58,7 @@ class Encoder:
                 raise InputError(f"The reader's folder {folder} has no {name}. {_FIX}")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # They only hold memory.
+        options.enable_mem_pattern = False  # It would hold a plan for each length of turn.
         options.log_severity_level = 4
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
@@ -78,7 +80,8 @@ class Encoder:
         """A long turn is read in overlapping windows, of which the first sees the context."""
         ids, offsets = self._tokens(text)
         before = " ".join(context.earlier)[-_EARLIER_CHARACTERS:]
-        earlier, places = (part[-heads.MOST_EARLIER_TOKENS :] for part in self._tokens(before))
+        room = min(heads.MOST_EARLIER_TOKENS, _TOKENS_WITH_EARLIER - len(ids))
+        earlier, places = (part[-room:] if room > 0 else [] for part in self._tokens(before))
         asked = self._tokens(context.asked)[0][-heads.MOST_ASKED_TOKENS :]
         spare = max(len(ids) - heads.MOST_TURN_TOKENS, 0)
         count = 1 + math.ceil(spare / (heads.MOST_TURN_TOKENS - _OVERLAP_TOKENS))

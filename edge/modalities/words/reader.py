@@ -19,7 +19,8 @@ from edge.modalities.words.types import Context, Fact, Finding, Meaning, Move, R
 
 Label = TypeVar("Label", bound=str)
 UNCERTAIN = Verdict(doubt="uncertain")
-_FOREIGN = Verdict(doubt="not_english")
+_NOT_ENGLISH = Verdict(doubt="not_english")
+_FOREIGN = Meaning(arousal=_NOT_ENGLISH, valence=_NOT_ENGLISH)
 NO_CONTEXT = Context()
 MARGIN = 0.18
 """A probability nearer to one half than this gives no level."""
@@ -60,11 +61,11 @@ class Reader:
         if not text.strip():
             return Meaning()
         windows = self._encoder.turn(text, context, only_end=only_end)
-        foreign = Meaning(arousal=_FOREIGN, valence=_FOREIGN, risk=_risk(windows, LEAST_RISK))
         if _is_foreign(windows):
-            return replace(foreign, risk=_risk(windows, _LEAST_RISK_SO_FAR))
+            return replace(_FOREIGN, risk=_risk(windows, _LEAST_RISK_SO_FAR))
+        risk = _risk(windows, LEAST_RISK)
         if not self._is_english:  # A few words of another language can pass for English.
-            return replace(foreign, moves=_likely(windows[-1].p, ("stop",)))
+            return replace(_FOREIGN, risk=risk, moves=_likely(windows[-1].p, ("stop",)))
         valence, lead = _valence(windows)
         level, p = valence.level, lead.p
         unsigned = (
@@ -89,7 +90,7 @@ class Reader:
             situation=about,
             who=who,
             p_trouble=round(max(_p_trouble(window.p) for window in windows), 4),
-            risk=_risk(windows, LEAST_RISK),
+            risk=risk,
             moves=_likely(windows[-1].p, get_args(Move)),
             facts=tuple(f for f in get_args(Fact) if any(its.p[f] > 0.5 for its in windows)),
             fits=tuple((100 * self._lines @ lead.vector).round().astype(int).tolist()),

@@ -7,6 +7,7 @@ from edge.config.settings import Words
 from edge.dialog.repertoire import load_repertoire
 from edge.engine.reading_words import reader_for
 from edge.modalities.words.encoder import LINES, NETWORK, SHIPPED, TOKENIZER, Encoder
+from edge.modalities.words.types import Context
 
 
 @pytest.fixture
@@ -29,6 +30,13 @@ def test_the_stored_vectors_are_those_of_the_shipped_bank_and_network():
         assert stored["texts"].tolist() == texts
     for text, vector in zip(texts[::40], encoder.vectors(texts[::40]), strict=True):
         assert vector @ encoder.reply(text)[1] > 0.98
+
+
+@pytest.mark.parametrize(("words", "seen"), [(3, 40), (30, 26), (56, 0), (90, 0)])
+def test_a_longer_turn_is_read_with_less_of_the_earlier_ones(words, seen):
+    (window,) = Encoder().turn("rain " * words, Context(("sun " * 60,), "And then?"))
+    assert len(window.turn.columns) == words
+    assert len(window.earlier.columns) == len(window.earlier.offsets) == seen
 
 
 def test_a_damaged_incomplete_or_foreign_folder_is_refused(folder):
