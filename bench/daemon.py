@@ -72,6 +72,7 @@ class Figures(NamedTuple):
     core_percent: float
     hops_ms: list[float]
     turns_ms: list[float]
+    crowded_turns_ms: list[float]
     peer_turns_ms: list[float]
 
 
@@ -166,7 +167,7 @@ def _is_whole(affect):
 
 
 def measure():
-    """Takes about four minutes. Turns and latencies are timed with a hop of 0.25 s, to meet many."""
+    """Takes about five minutes. A hop of 0.25 s gives many hops to time, and crowds the turns."""
     with tempfile.TemporaryDirectory() as name:
         folder, forests = Path(name), workload.six_forests()
         write_folder(folder / "bundle", workload.files_of(forests))
@@ -180,8 +181,7 @@ def measure():
             first_start = run.start()
             run.settle()
             core_percent = run.watch(20)[0]
-            run.talk(len(OPENERS) * len(UTTERANCES))
-            resident_mb = run.resident_mb
+            turns_ms, resident_mb = run.talk(TURNS), run.resident_mb
         starts, peer_starts = [], []
         for _ in range(STARTS):
             with DaemonRun(folder, 5) as run:
@@ -191,12 +191,12 @@ def measure():
         with DaemonRun(folder, 0.25) as run:
             run.start()
             run.settle()
-            hops_ms, turns_ms = run.watch(25)[1], run.talk(TURNS)
+            hops_ms, crowded_turns_ms = run.watch(25)[1], run.talk(TURNS)
         with Run() as run:
             run.start(peer)
             peer_turns_ms, peer_resident_mb = run.talk(TURNS), run.resident_mb
     start, peer_start = (Start(*np.median(its, axis=0)) for its in (starts, peer_starts))
     return Figures(
         *(first_start, start, peer_start, resident_mb, peer_resident_mb, core_percent),
-        *(hops_ms, turns_ms, peer_turns_ms),
+        *(hops_ms, turns_ms, crowded_turns_ms, peer_turns_ms),
     )

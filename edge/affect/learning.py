@@ -1,6 +1,6 @@
 """Learning a person from those of their turns whose words are clear."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,7 +20,7 @@ _SHUFFLES = 499
 _MOST_P_VALUE = 0.01  # Stricter than a calibration's, since it is tried again and again.
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Stretch:
     """Clear turns in a row that had the same level.
 
@@ -31,10 +31,13 @@ class Stretch:
     sums: dict[Signal, list[float]] = field(default_factory=dict)
     windows: dict[Signal, int] = field(default_factory=dict)
 
-    def add(self, inputs: Mapping[Signal, Floats]) -> None:
-        for signal, values in inputs.items():
-            self.sums[signal] = (values + self.sums.get(signal, 0.0)).tolist()
-            self.windows[signal] = self.windows.get(signal, 0) + 1
+    def with_windows(self, added: Iterable[Mapping[Signal, Floats]]) -> "Stretch":
+        sums, windows = dict(self.sums), dict(self.windows)
+        for inputs in added:
+            for signal, values in inputs.items():
+                sums[signal] = (values + sums.get(signal, 0.0)).tolist()
+                windows[signal] = windows.get(signal, 0) + 1
+        return Stretch(self.is_high, sums, windows)
 
     def trial(self, axis: Axis) -> RatedTrial:
         means = {s: [total / self.windows[s] for total in its] for s, its in self.sums.items()}
@@ -46,6 +49,7 @@ class Learner:
 
     def __init__(self, bundle: Bundle, stretches: Mapping[Axis, list[Stretch]]) -> None:
         self.stretches = {axis: stretches.get(axis, []) for axis in AXES}
+        """Each list is replaced and never changed, so a checkpoint need not copy it."""
         self.lines: dict[tuple[Signal, Axis], tuple[Floats, float]] = {}
         """The models that have passed their test."""
         self._bundle = bundle
@@ -69,9 +73,8 @@ class Learner:
         for axis, is_high in self._labels.items() if any(self._windows) else ():
             stretches = self.stretches[axis]
             if is_new := not stretches or stretches[-1].is_high != is_high:
-                stretches[:] = [*stretches[-_MOST_STRETCHES:], Stretch(is_high)]
-            for window in self._windows:
-                stretches[-1].add(window)
+                stretches = [*stretches[-_MOST_STRETCHES:], Stretch(is_high)]
+            self.stretches[axis] = [*stretches[:-1], stretches[-1].with_windows(self._windows)]
             if is_new:
                 self._fit(axis)
         if self._labels or not self._is_in_turn:

@@ -44,7 +44,8 @@ def _lines(inputs: Floats, is_high: Levels) -> tuple[Floats, Floats]:
     # A product with this is the mean of the high trials less that of the low ones.
     contrast = np.where(is_high, 1 / highs.clip(1), -1 / (len(is_high) - highs).clip(1))
     gram = scaled @ scaled.T
-    dual = np.linalg.solve(gram + _RIDGE_PER_INPUT * inputs.shape[1] * np.eye(len(gram)), contrast)
+    # The ridge keeps this far from singular, and with hundreds of columns solving is slower.
+    dual = np.linalg.inv(gram + _RIDGE_PER_INPUT * inputs.shape[1] * np.eye(len(gram))) @ contrast
     fitted = gram @ dual
     gap, middle = (contrast * fitted).sum(axis=0), (abs(contrast) * fitted).sum(axis=0) / 2
     gain = np.where(is_sound & (gap > 1e-12), 2 * _LOG_ODDS_AT_A_LEVEL / gap.clip(1e-12), 0.0)

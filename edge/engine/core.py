@@ -5,7 +5,6 @@ A session file is its input, so a replay equals the live run.
 
 import hashlib
 import math
-from copy import deepcopy
 
 from edge.affect.bundle import Bundle
 from edge.affect.fuser import Fuser
@@ -148,7 +147,7 @@ class Engine:
             rated_from_s=sensing.spans.from_s,
             listening=dialog.is_listening,
             tones=list(self._tone.speaker.earlier),
-            stretches=deepcopy(self._learner.stretches),
+            stretches=dict(self._learner.stretches),
         )
         return Resumed(now_s, snapshot, self._changes, self.recorder.health)
 
@@ -199,7 +198,7 @@ class Engine:
         self._begin(now_s, start, saved.id, {})
         self._use(tuple(change for change in resumed.changes if change.bundle))
         if saved.measures == self.sensing.measures:
-            self._learner = Learner(self.bundle, deepcopy(saved.stretches))
+            self._learner = Learner(self.bundle, saved.stretches)
         self._breaks = saved.breaks + (resumed.break_s > 0)
         self._missed_s = saved.missed_s + resumed.break_s
         self.dialog.topic, self.dialog.alerts = saved.topic, saved.alerts

@@ -91,7 +91,7 @@ def to_row(event: Event, stream_ids: dict[Stream, int]) -> Row:
         case Request():
             fields = event.body.model_dump(mode="json")
             if event.meaning:
-                fields["meaning"] = dataclasses.asdict(event.meaning)
+                fields["meaning"] = _MEANING.dump_python(event.meaning)
             if event.happened_s is not None:
                 fields["happened_s"] = event.happened_s
             verb = requests.VERB_OF[type(event.body)]
