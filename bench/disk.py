@@ -12,6 +12,7 @@ import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,7 +60,18 @@ def digest(blocks):
     return hashlib.sha256(b"".join(block.values.tobytes() for block in blocks)).digest()
 
 
-def megabytes_an_hour(batches):
+class Sizes(NamedTuple):
+    """In MB an hour."""
+
+    session_mb: float
+    """With all its messages."""
+    raw_mb: float
+    """The samples alone, as the float64 that the drivers give."""
+    bdf_mb: float
+    """The samples alone, at BDF's three bytes each."""
+
+
+def sizes_of(batches):
     """By its growth after the first tenth, which holds the bundle and the bank."""
     with tempfile.TemporaryDirectory() as folder:
         with SteppedDaemon(Config(recording={"dir": folder})) as daemon:
@@ -70,7 +82,14 @@ def megabytes_an_hour(batches):
                     early_s, early_bytes = now_s, path.stat().st_size
         sent = blocks_of(event for _, events in batches for event in events)
         assert digest(blocks_of(Session(path).events())) == digest(sent)
-        return (path.stat().st_size - early_bytes) / 1e6 * 3600 / (now_s - early_s)
+        session_mb = (path.stat().st_size - early_bytes) / 1e6 * 3600 / (now_s - early_s)
+    millions = sum(block.values.size for block in sent) / 1e6 * 3600 / (now_s - sent[0].start_s)
+    return Sizes(session_mb, 8 * millions, 3 * millions)
+
+
+def session_sizes(minutes=3):
+    """Of a simulated participant, through the emulated devices."""
+    return sizes_of([*virtual_devices.batches([], 60 * minutes, 0)])
 
 
 def main(data, minutes=5.0):
@@ -79,11 +98,11 @@ def main(data, minutes=5.0):
     for name, path in _EEG.items():
         tracks = [*map(endless, read_together([data / path, data / _PULSE])[0])]
         batches = list(virtual_devices.batches([], 60 * minutes, 0, tracks))
-        sizes_mb.append(megabytes_an_hour(batches))
+        sizes_mb.append(sizes_of(batches).session_mb)
         print(f"{name}: {sizes_mb[-1]:.1f} MB an hour (target {TARGET_MB:g})", flush=True)
     for kind in ("float32", "float64"):
         floats = [(now_s, [filtered(e, kind) for e in events]) for now_s, events in batches]
-        print(f"The last, filtered, as {kind}: {megabytes_an_hour(floats):.1f} MB an hour")
+        print(f"The last, filtered, as {kind}: {sizes_of(floats).session_mb:.1f} MB an hour")
     blocks, began_s = blocks_of(e for _, events in batches for e in events), time.process_time()
     for block in blocks:
         packing.pack(block.values)

@@ -56,8 +56,7 @@ class Stack:
 
 class PaperStack(Stack):
     def __init__(self, forests, window_s, hop_s, batch_s):
-        measures = {"eeg": eeg_features, "ppg": ppg_features, "eda": eda_features}
-        super().__init__(measures, forests, window_s, hop_s, batch_s)
+        super().__init__(MEASURES, forests, window_s, hop_s, batch_s)
 
     def prepare(self, forest):
         return lambda row: forest.p_high(row[np.newaxis])[0]
@@ -94,3 +93,4 @@ def eda_features(window, rate_hz):
 
 
 _MOMENTS = (np.mean, np.std, np.var)
+MEASURES = {"eeg": eeg_features, "ppg": ppg_features, "eda": eda_features}
