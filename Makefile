@@ -37,7 +37,7 @@ bytecode: .venv/.dev
 
 # Compiled once here, and not by every worker and child.
 kernels: .venv/.dev
-	@CACHE_DIRECTORY=build/cache $(BIN)/python systemd/warm_up.py /dev/null
+	@CACHE_DIRECTORY=build/cache $(BIN)/affectd run --prepare --config /dev/null
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

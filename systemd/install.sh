@@ -151,7 +151,7 @@ build() {
 
     echo "Compiling the kernels. This can take minutes."
     runuser -u affectd -- env -i -C / CACHE_DIRECTORY=/var/cache/affectd \
-        "$venv/bin/python" -I - "$config" <"$here/warm_up.py" ||
+        "$venv/bin/affectd" run --prepare --config "$config" ||
         fail "The new version does not start with $config. The service is as it was."
     if $with_voice; then
         runuser -u affectd -- env -C / -u XDG_DATA_HOME HOME=/var/lib/affectd \

@@ -157,7 +157,6 @@ def _start_daemon(config: Config, stack: contextlib.ExitStack) -> None:
     engine = engine_for(config)
     daemon = Daemon.configured(engine)
     stack.enter_context(broker_if_needed(config))
-    engine.extractor.warm_up()
     pool = stack.enter_context(concurrent.futures.ThreadPoolExecutor())
     stack.callback(pool.submit(daemon.run).result)
     stack.callback(daemon.stop)

@@ -9,16 +9,13 @@ import concurrent.futures
 import contextlib
 import logging
 import math
-import subprocess
 import sys
 import tempfile
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from edge.affect.recipe import RECIPES
 from edge.cli.console import announce
 from edge.cli.demo_script import Script
 from edge.cli.options import add_seconds, on_termination
@@ -33,7 +30,6 @@ from edge.daemon.loop import Daemon
 from edge.voice.models import lack_of
 from edge.wire.client import DaemonClient
 from edge.wire.mqtt import host_of
-from edge.wire.starting import loading
 from firmware_bridge.emulation.participant import simulate
 from firmware_bridge.emulation.rig import Rig
 
@@ -51,10 +47,7 @@ _TOPICS = (
     "request/speech_end",
 )
 _DEFAULTS = {"device_id": "demo", "window": {"hop_s": 2.5}, "baseline": {"seconds": 20}}
-_SLOW_START_S = 22.0
-_WARM_UP = (
-    "from edge.affect.recipe import RECIPES; RECIPES['default'].extractor(20.0, 50).warm_up()"
-)
+_COMPILING = "Compiling the kernels, which only the first start does."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +59,6 @@ def run(args: argparse.Namespace) -> None:
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="affectd-")))
         config = _config(folder)
-        compiling = stack.enter_context(_compiling_meanwhile(config))
         daemon = Daemon.configured(engine_for(config))
         on_termination(daemon.stop)
         script, speaker = Script(), _speaker(config, folder)  # Before the devices need our time.
@@ -86,29 +78,9 @@ def run(args: argparse.Namespace) -> None:
         stack.callback(daemon.stop)
         if speaker:
             stack.callback(speaker.close)
-        _converse(client, script, speaker, args.seconds, running.done, compiling.is_alive)
+        _converse(client, script, speaker, args.seconds, running.done)
     running.result()
     console.finished.result()
-
-
-@contextlib.contextmanager
-def _compiling_meanwhile(config: Config) -> Iterator[threading.Thread]:
-    """On a first start, another core fills the kernels' cache while the first window fills."""
-
-    def load_when_ready() -> None:
-        with loading(config):
-            if child.wait() == 0:
-                RECIPES["default"].extractor(20.0, 50).warm_up()
-
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen([sys.executable, "-P", "-c", _WARM_UP], stderr=quiet) as child:
-        loader = threading.Thread(target=load_when_ready)
-        loader.start()
-        try:
-            yield loader
-        finally:
-            child.kill()
-            loader.join()
 
 
 def _speaker(config: Config, folder: Path) -> "Speaker | None":
@@ -145,7 +117,6 @@ def _converse(
     speaker: "Speaker | None",
     seconds: float | None,
     has_stopped: Callable[[], bool],
-    is_compiling: Callable[[], bool],
 ) -> None:
     began_s = time.monotonic()
     transcript, countdown = Transcript(), _Countdown()
@@ -156,11 +127,9 @@ def _converse(
         is_over = script.is_over and (not speaker or speaker.has_finished)
         if is_over if seconds is None else elapsed_s >= seconds:
             break
-        if elapsed_s > _SLOW_START_S and is_compiling():
-            countdown.finish("Still compiling the kernels, which only the first start does.")
         topic, payload = client.receive(0.2) or ("", {})
         if topic == "health":
-            countdown.show(payload["baseline"])
+            countdown.show(payload)
         if topic == "affect":
             if payload["baseline"] == "pending":
                 continue
@@ -193,10 +162,14 @@ class _Countdown:
 
     def __init__(self) -> None:
         self._shown_s = math.inf
-        self._is_over = False
+        self._is_over = self._was_compiling = False
         self._in_place = sys.stdout.isatty()
 
-    def show(self, baseline: dict[str, Any]) -> None:
+    def show(self, health: dict[str, Any]) -> None:
+        baseline, is_compiling = health["baseline"], health["kernels"] == "compiling"
+        if is_compiling and not self._was_compiling:
+            print("\033[K" * self._in_place + _COMPILING, flush=True)
+        self._was_compiling = is_compiling
         if self._is_over or not baseline["remaining_s"]:
             return
         left_s = math.ceil(baseline["remaining_s"])
@@ -205,7 +178,7 @@ class _Countdown:
             text = f"Taking a baseline: first estimate in {left_s:2d} s"
             print(text, end="\r" if self._in_place else "\n", flush=True)
 
-    def finish(self, last_words: str = "") -> None:
+    def finish(self) -> None:
         if not self._is_over:
-            print("\033[K" * self._in_place + last_words, end="\n" * bool(last_words), flush=True)
+            print("\033[K" * self._in_place, end="", flush=True)
         self._is_over = True

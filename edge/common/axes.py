@@ -14,6 +14,7 @@ Doubt = Literal[
 ]
 Basis = Literal["words", "voice", "turn", "latest", "override", "none"]
 BaselineState = Literal["unused", "pending", "provisional", "measured"]
+KernelState = Literal["loading", "compiling", "ready", "failed"]
 
 SHIPPED_BUNDLES = ("starter", "demo")
 AXES: tuple[Axis, ...] = ("arousal", "valence")

@@ -107,7 +107,7 @@ class Hub:
         for peer in self.peers:
             if peer.role == "operator":
                 link: Fields = {"daemon": relay.presence, "problem": relay.problem}
-                link |= {"loading": relay.is_loading(), "character": self._character_problem}
+                link |= {"character": self._character_problem}
                 peer.show("link", link | {"participant": self._floor is not None})
                 peer.show("study", views.for_operator(study) if study else None)
             else:
@@ -166,7 +166,7 @@ class Hub:
     async def _for_operator(self, call: Call) -> Fields:
         if call.verb == "traces":
             status, problem = self._relay.latest("status"), self._relay.problem
-            if not status or problem or self._relay.is_loading():
+            if not status or problem:
                 raise AffectdError(problem or "The daemon is still loading.")
             return {**_DONE, **await fetch_traces(status["boot_id"])}
         if self._study and call.verb == "study":

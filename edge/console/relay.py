@@ -34,7 +34,6 @@ _ABSENCES: dict[Presence, str] = {
     "lost": "The daemon has crashed or lost its network. Check it.",
     "silent": "The daemon has gone silent. Check it and its network.",
 }
-_LOADING = "The daemon is loading. A first start compiles its kernels, which can take minutes."
 
 
 class Heard(NamedTuple):
@@ -44,8 +43,7 @@ class Heard(NamedTuple):
 
 
 class Relay:
-    def __init__(self, client: DaemonClient, is_loading: Callable[[], bool]) -> None:
-        self.is_loading = is_loading
+    def __init__(self, client: DaemonClient) -> None:
         self.listeners: list[Callable[[str, Fields], None]] = []
         self._client = client
         self._latest: dict[str, Heard] = {}
@@ -81,8 +79,6 @@ class Relay:
 
     @property
     def problem(self) -> str | None:
-        if self.presence != "online" and self.is_loading():
-            return _LOADING
         if self.presence == "starting":
             return "The daemon has not reported yet. If this lasts, check that it is running."
         return _ABSENCES.get(self.presence)

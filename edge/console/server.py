@@ -29,7 +29,6 @@ from edge.study.runner import Runner
 from edge.study.state import Study
 from edge.wire.client import DaemonClient, Fields
 from edge.wire.page_audio import socket_path
-from edge.wire.starting import is_loading
 
 MOST_MESSAGE_BYTES = 32_768
 MOST_PAGES = 16
@@ -89,7 +88,7 @@ class ConsoleServer:
             self.address = f"{self._guard.scheme}://{host}:{sock.getsockname()[1]}"
             self.avatar_address = self.address + self._avatar_path
             client = stack.enter_context(DaemonClient(self._config, *TOPICS, lasting=True))
-            relay = Relay(client, lambda: is_loading(self._config))
+            relay = Relay(client)
             thread = threading.Thread(target=self._run, args=[sock, relay], name="console")
             thread.start()
             stack.callback(thread.join)

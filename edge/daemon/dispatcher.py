@@ -12,6 +12,7 @@ from edge.daemon.alerts import StandingAlerts
 from edge.daemon.checkpoint import RESUMES_WITHIN_S, Checkpoint, Saved
 from edge.daemon.forgetting import orders_to_forget
 from edge.daemon.host import unix_less
+from edge.daemon.kernels import Kernels
 from edge.daemon.link import Link
 from edge.daemon.outlets import Outlets
 from edge.daemon.recorder import Recorder
@@ -41,9 +42,11 @@ class Dispatcher:
         checkpoint: Checkpoint,
         clock: Callable[[], float],
         start_job: Callable[[Job], None],
+        kernels: Kernels,
     ) -> None:
         self._engine, self._link, self._recorder = engine, link, recorder
         self._checkpoint, self._clock, self._start_job = checkpoint, clock, start_job
+        self._kernels = kernels
         self._outlets = Outlets(engine.config) if engine.config.lsl.outlets else None
         self.is_stopping = False
         """From then on, a device that goes is no news."""
@@ -90,7 +93,7 @@ class Dispatcher:
             and (health := self._recorder.health(now_s)) != self._engine.recorder.health
         ):
             self.feed(RecorderState(now_s, health))
-        self.feed(Tick(now_s))
+        self.feed(Tick(now_s, self._kernels.state))
         for pseudonym in orders_to_forget(self._checkpoint.folder):
             self._forget(pseudonym, now_s)
         self.alerts.sync()
@@ -119,8 +122,11 @@ class Dispatcher:
         engine = self._engine
         if isinstance(event, JobDone | Reworded) and not engine.awaits(event):
             return  # One participant's bundle or words must not reach the next one's file.
-        if type(event) is Request and isinstance(event.body, _OPENS_A_SESSION):
-            self._change_session(event)
+        opening = (
+            event if type(event) is Request and isinstance(event.body, _OPENS_A_SESSION) else None
+        )
+        if opening:
+            self._change_session(opening)
         if self._recorder:
             self._recorder.put(event)
         if type(event) is DeviceState and not self.is_stopping:
@@ -139,6 +145,8 @@ class Dispatcher:
             self._outlets.follow(event, outputs, self._clock())
         if has_alert:
             self._publish_alerts()
+        if opening and (kernels := self._kernels.state) != "ready":  # Before any sample comes.
+            self.feed(Tick(opening.time_s, kernels))
 
     def close(self) -> None:
         """What waits is answered, and the session is left ready to be resumed."""

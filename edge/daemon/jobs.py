@@ -15,8 +15,9 @@ from edge.affect import manifest
 from edge.affect.bundle import IN_A_NAME, bundle_dir, bundle_from_files, load_bundle, locate
 from edge.affect.folder import write_folder
 from edge.common.axes import SHIPPED_BUNDLES
-from edge.common.errors import InputError
+from edge.common.errors import AffectdError
 from edge.config.settings import Config
+from edge.daemon.kernels import Kernels
 from edge.daemon.llm import LanguageModel
 from edge.engine.jobs import FitPersonal, Job, JobDone, LoadBundle, Reword, Reworded
 from edge.sessions.layout import UNNAMED
@@ -27,32 +28,36 @@ FIT_TIMEOUT_S = 120.0
 
 
 def start_job(
-    job: Job, config: Config, llm: LanguageModel, done: Callable[[JobDone | Reworded], None]
+    job: Job,
+    config: Config,
+    llm: LanguageModel,
+    kernels: Kernels,
+    done: Callable[[JobDone | Reworded], None],
 ) -> None:
     """Calls `done` once, from another thread, whatever happens."""
 
     def work() -> None:
-        done(llm.reword(job) if isinstance(job, Reword) else _change_bundle(job, config))
+        done(llm.reword(job) if isinstance(job, Reword) else _change_bundle(job, config, kernels))
 
     threading.Thread(target=work, name="job", daemon=True).start()
 
 
-def _change_bundle(job: LoadBundle | FitPersonal, config: Config) -> JobDone:
+def _change_bundle(job: LoadBundle | FitPersonal, config: Config, kernels: Kernels) -> JobDone:
     try:
-        return _load(job, config) if isinstance(job, LoadBundle) else fit(job, config)
-    except InputError as error:
+        return _load(job, config, kernels) if isinstance(job, LoadBundle) else fit(job, config)
+    except AffectdError as error:
         return JobDone(0.0, job.asked_s, str(error))
     except Exception:
         log.exception("Could not change the bundle.")
         return JobDone(0.0, job.asked_s, "That failed. The daemon's log has the cause.")
 
 
-def _load(job: LoadBundle, config: Config) -> JobDone:
+def _load(job: LoadBundle, config: Config, kernels: Kernels) -> JobDone:
     """A client can name one only within the daemon's own folder."""
     own = bundle_dir(config.model.dir)
     bundle = load_bundle(locate(job.name) if job.name in SHIPPED_BUNDLES else own / job.name)
     bundle.check_fit(config.window.length_s, config.signals)
-    bundle.recipe.extractor(config.window.length_s, config.mains_hz).warm_up()
+    kernels.prepare(bundle.recipe.extractor(config.window.length_s, config.mains_hz))
     return JobDone(0.0, job.asked_s, files=bundle.files, bundle=bundle)
 
 

@@ -15,6 +15,7 @@ from edge.daemon.dispatcher import Dispatcher
 from edge.daemon.drivers import drivers_for
 from edge.daemon.host import HeapKeeper, notify
 from edge.daemon.jobs import start_job
+from edge.daemon.kernels import Kernels
 from edge.daemon.link import TWIN, Link
 from edge.daemon.llm import LanguageModel
 from edge.daemon.recorder import Recorder
@@ -55,10 +56,13 @@ class Daemon:
         self._idle = threading.Lock()
         self._is_stopping = self._has_twin = False
         self._heap, self._traces = HeapKeeper(), TraceServer(self._wake)
+        self._kernels = Kernels()
         words = reader_for(engine.config.words, engine.repertoire.bank, engine.repertoire.script)
         self._llm = LanguageModel(engine.config.llm, words)
         self._readers = [DeviceReader(driver, self.put) for driver in drivers]
-        self.dispatcher = Dispatcher(engine, link, recorder, checkpoint, clock, self._start_job)
+        self.dispatcher = Dispatcher(
+            engine, link, recorder, checkpoint, clock, self._start_job, self._kernels
+        )
         self.requests = RequestQueue(
             words, lambda: engine.dialog.context, clock, link.publish, self._wake
         )
@@ -89,8 +93,8 @@ class Daemon:
 
     def run(self) -> None:
         with self._checkpoint.locked(), self._traces.serving(self._link.boot_id):
+            self._kernels.state = "loading"
             self.dispatcher.open()
-            self._heap.tick(self._clock())  # The first is slow, so it precedes the devices.
             try:
                 self._start()
                 while not self._is_stopping:
@@ -112,7 +116,8 @@ class Daemon:
         self._take_waiting()  # Samples that are here come before the tick that gives up on them.
         if now_s >= self._engine.wake_s:
             self.dispatcher.tick(now_s)
-            self._heap.tick(now_s)
+            if self._kernels.state in ("ready", "failed"):  # Its first tick ends the loading.
+                self._heap.tick(now_s)
             notify("WATCHDOG=1")
         if self.requests.ready:
             self.requests.serve_next(self._serve)
@@ -133,6 +138,11 @@ class Daemon:
         for reader in self._readers:
             reader.start()
         self._llm.keep_warm()
+        engine = self._engine  # A resumed session may have another bundle than the next will.
+        config, recipe = engine.config, engine.configured_bundle.recipe
+        self._kernels.start(
+            {engine.extractor, recipe.extractor(config.window.length_s, config.mains_hz)}
+        )
         notify("READY=1")
 
     def _wait(self) -> None:
@@ -155,7 +165,7 @@ class Daemon:
             self._inbox.put([replace(result, time_s=self._clock())])
             self._wake()
 
-        start_job(job, self._engine.config, self._llm, done)
+        start_job(job, self._engine.config, self._llm, self._kernels, done)
 
     def _on_twin(self) -> None:
         self._has_twin = True
@@ -165,6 +175,7 @@ class Daemon:
         """Returns what could not be recorded."""
         notify("STOPPING=1")
         self.dispatcher.is_stopping = True
+        self._kernels.stop()
         deadline_s = self._clock() + _READERS_STOP_S
         for reader in self._readers:
             reader.stop()

@@ -45,7 +45,7 @@ class TraceServer:
     def lend(self, engine: Engine, now_s: float) -> None:
         """For the main loop, at each step."""
         while not self._wanted.empty():
-            rings = engine.sensing.rings
+            rings = engine.sensing.rings if engine.sensing.kernels == "ready" else {}
             blocks = [newest(rings[signal]) for signal in MODALITIES if signal in rings]
             self._wanted.get().set_result(_Copy(engine.session_id, now_s, engine.extractor, blocks))
 

@@ -102,6 +102,8 @@ class Engine:
 
     def feed(self, event: Event) -> list[Output]:
         out = [] if type(event) is Block and self.session_id else self._open_if_needed(event)
+        if type(event) is Tick:
+            self.sensing.kernels = event.kernels
         for hop in self.sensing.feed(event):
             out += self._estimate(hop)
         match event:

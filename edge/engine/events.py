@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from edge.common.axes import KernelState
 from edge.dialog.types import Recorded
 from edge.engine.jobs import JobDone, Reworded
 from edge.engine.snapshot import Snapshot
@@ -16,6 +17,8 @@ class Tick:
     """Time has passed."""
 
     time_s: float
+    kernels: KernelState = "ready"
+    """Unless they are ready, no window is measured until the next tick."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,6 +44,7 @@ class HealthReporter:
             baseline=self._baseline(now_s, readings),
             recording=recording,
             microphone=_microphone(now_s, microphone) if microphone else None,
+            kernels=self._sensing.kernels,
         )
         return [messages.Message("health", health)]
 
@@ -106,7 +107,7 @@ class HealthReporter:
         # A dead signal never finishes, so it counts only while no other has.
         is_under_way = bool(alive) or 0 < len(collecting) == len(baselines)
         remaining_s, progress = (None, 0.0) if is_under_way else (0.0, 1.0)
-        if alive and first_s is not None:
+        if alive and first_s is not None and self._sensing.kernels != "compiling":
             furthest = min(alive, key=lambda baseline: baseline.remaining_s(now_s, first_s))
             remaining_s = round(furthest.remaining_s(now_s, first_s), 1)
             progress = round(furthest.progress(now_s, first_s), 2)

@@ -10,7 +10,7 @@ import numpy as np
 from edge.affect.baseline import Baselines
 from edge.affect.rated import RatedTrials
 from edge.affect.recipe import Recipe
-from edge.common.axes import BaselineState
+from edge.common.axes import BaselineState, KernelState
 from edge.config.settings import Config
 from edge.dsp.reading import Reading
 from edge.dsp.ring import Ring
@@ -68,6 +68,8 @@ class Sensing:
         self.first_sample_s: float | None = None
         self.due_s = math.inf
         """The end of the next window."""
+        self.kernels: KernelState = "ready"
+        """Only an engine changes this, so an export has the windows that a daemon passed over."""
         self.spans = RatingSpans(-math.inf)
         self._speech = Speech()
         self._config, self._hop_s = config, config.window.hop_s
@@ -112,7 +114,7 @@ class Sensing:
 
     def check_alive(self, signal: Signal, now_s: float) -> Reading:
         ring = self._connected(signal)
-        return check_alive(ring, now_s) if ring else Reading("absent")
+        return check_alive(ring, now_s, self.kernels) if ring else Reading("absent")
 
     def _follow(self, request: Request) -> None:
         self._speech.follow(request)
@@ -186,7 +188,9 @@ class Sensing:
         spoken_s = self._speech.since(self.due_s - self.extractor.length_s)
         for signal, modality in MODALITIES.items():
             reading = Reading("absent")
-            if ring := self._connected(signal):
+            if self.kernels != "ready":
+                reading = self.check_alive(signal, self.due_s)
+            elif ring := self._connected(signal):
                 reading = self.extractor.read(ring, self.due_s, spoken_s, self._polarities[signal])
             readings[signal] = reading
             if (raw := reading.features) is None or (reading.fault and self._gates):

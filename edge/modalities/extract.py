@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from edge.common.axes import KernelState
 from edge.dsp.integrity import DEAD_AFTER_S, MOST_MISSING, bridge_gaps
 from edge.dsp.reading import USABLE, Reading
 from edge.dsp.ring import Ring
@@ -86,13 +87,15 @@ class Extractor:
             check_alive(ring, ring.end_s)
 
 
-def check_alive(ring: Ring, now_s: float) -> Reading:
+def check_alive(ring: Ring, now_s: float, kernels: KernelState = "ready") -> Reading:
     """Whether a signal is alive just now: far cheaper than a window, and needs no full one."""
     if now_s - ring.end_s > ABSENT_AFTER_S + ring.stream.lag_s:
         return Reading("absent")
     stream = ring.stream
     if stream.rate_hz < MODALITIES[stream.signal].least_rate_hz:
         return Reading("low_rate")
+    if kernels != "ready":
+        return Reading("failed" if kernels == "failed" else "warming_up")
     rows = ring.read(ring.end_s, DEAD_AFTER_S)
     return _guarded(
         stream,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import TypeAdapter
 
+from edge.common.axes import KernelState
 from edge.engine.events import Event, MicrophoneReport, RecorderState, Request, Resumed, Tick
 from edge.engine.jobs import JobDone, Reworded
 from edge.engine.snapshot import Snapshot
@@ -46,6 +47,7 @@ _JOB = TypeAdapter(_StoredJob)
 _CHANGES = TypeAdapter(list[_StoredJob])
 _REWORDED = TypeAdapter(Reworded)
 _MEANING: TypeAdapter[Meaning | None] = TypeAdapter(Meaning | None)
+_KERNELS: TypeAdapter[KernelState] = TypeAdapter(KernelState)
 _RECORDER = TypeAdapter(RecordingHealth)
 _MICROPHONE = TypeAdapter(MicrophoneHealth)
 
@@ -68,7 +70,9 @@ def to_row(event: Event, stream_ids: dict[Stream, int]) -> Row:
                 return Row(event.start_s, "packed", stream_id, packed)
             return Row(event.start_s, "block", stream_id, values.tobytes())
         case Tick():
-            return Row(event.time_s, "tick", None, None)
+            return Row(
+                event.time_s, "tick", None, None if event.kernels == "ready" else event.kernels
+            )
         case Gap():
             return Row(event.start_s, "gap", None, json.dumps(dataclasses.asdict(event)))
         case DeviceState():
@@ -116,7 +120,7 @@ def from_row(row: Row, streams: Mapping[int | None, Stream], *, has_samples: boo
                 return Block(stream, time_s, packing.unpack(data, len(stream.channels)))
             return Block(stream, time_s, _unknown(packing.shape_of(data, len(stream.channels))))
         case "tick":
-            return Tick(time_s)
+            return Tick(time_s, _KERNELS.validate_python(data)) if data else Tick(time_s)
         case "gap":
             return _GAP.validate_json(data)
         case "device":

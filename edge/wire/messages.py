@@ -6,7 +6,17 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
 
-from edge.common.axes import Axis, BaselineState, Basis, Doubt, Level, Profile, State, Verdict
+from edge.common.axes import (
+    Axis,
+    BaselineState,
+    Basis,
+    Doubt,
+    KernelState,
+    Level,
+    Profile,
+    State,
+    Verdict,
+)
 from edge.dialog.faces import FaceId
 from edge.dialog.policy import Policy
 from edge.dialog.types import Act, Hold, Intent, Kind, Mode, Source, Stage, Tone
@@ -150,7 +160,7 @@ class BaselineHealth(TypedDict):
     collecting: bool
     progress: Share
     remaining_s: float | None
-    """For the next signal to finish, if it stays usable; null if none is alive."""
+    """For the next signal to finish, if it stays usable; null while that cannot be told."""
 
 
 class RecordingHealth(TypedDict):
@@ -182,6 +192,8 @@ class Health(TypedDict):
     recording: RecordingHealth
     microphone: MicrophoneHealth | None
     """Null until a voice has reported."""
+    kernels: KernelState
+    """The code that measures the signals. Until it is ready, the body is unknown."""
 
 
 class AxisValue(TypedDict):

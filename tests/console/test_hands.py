@@ -7,9 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from edge.common.errors import InputError
-from edge.config.settings import Config
 from edge.wire.client import TIMEOUTS_S
-from edge.wire.starting import is_loading, loading
 from tests import live
 from tests.console.kit import operator_address, serve, tab
 from tests.study.kit import SHORT, recorded, start_study, write_protocol
@@ -92,7 +90,7 @@ def test_a_phone_has_room_for_words_and_each_kind_of_double_press_counts_once(br
     assert [verb for verb, _ in asked] == ["session_start", "baseline", "topic", "mark", "override"]
 
 
-def test_every_console_says_that_the_daemon_loads_and_names_its_bundle(browser, lab, puppet):
+def test_every_console_says_that_the_daemon_compiles_and_names_its_bundle(browser, lab, puppet):
     page = lab.enter(tab(browser, lab.enter(serve(lab.port)).operator_address))
     banners = page.locator("#banners")
     puppet.say("info", model={"id": "P01-personal", "synthetic": False})
@@ -100,22 +98,10 @@ def test_every_console_says_that_the_daemon_loads_and_names_its_bundle(browser, 
     puppet.say("info", dialog={"mode": "script", "language": "de", "warning": "It reads no de."})
     expect(banners).to_contain_text("Language It reads no de.")
 
-    with loading(Config(device_id="test", mqtt={"port": lab.port})):
-        puppet.repeating = set()
-        expect(page.locator("#pills")).to_have_text("Starting")
-        expect(banners).to_contain_text("A first start compiles")
-        expect(page.locator("#plane")).to_contain_text("WAITING")
-        assert "silent" not in banners.inner_text()
-    expect(banners).to_contain_text("Daemon silent")
-
-
-def test_a_real_daemon_gives_that_sign_while_it_compiles(lab, monkeypatch):
-    monkeypatch.setenv("CACHE_DIRECTORY", str(lab.folder / "empty"))
-    daemon = lab.daemon()
-    config = Config(device_id="test", mqtt={"port": lab.port})
-    live.wait_until(lambda: is_loading(config), live.START_S)
-    daemon.stop()
-    assert not is_loading(config)
+    puppet.say("health", kernels="compiling")
+    expect(banners).to_contain_text("A first start compiles")
+    puppet.say("health", kernels="failed")
+    expect(banners).to_contain_text("Body unknown")
 
 
 def test_a_wizard_speaks_and_slow_words_arrive_once(browser, lab, monkeypatch):

@@ -20,6 +20,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 from edge.wire.messages import BODIES
 from edge.wire.requests import MOST_BYTES, VERBS
 from tests.deployment.files import SYSTEMD, call, rewritten, run, tool
+from tests.live import AFFECTD
 
 pytestmark = pytest.mark.xdist_group("deployment")
 
@@ -201,8 +202,8 @@ def test_the_daemon_serves_with_the_installed_settings(broker):
     ports = {"/dev/cyton": "cyton", "/dev/rfcomm0": "shimmer3"}
     (folder / "affectd.toml").write_text(rewritten("affectd.toml", ours | ports))
     (folder / "operator.toml").write_text(rewritten("operator.toml", ours))
-    warm_up = run(sys.executable, SYSTEMD / "warm_up.py", folder / "affectd.toml")
-    assert (warm_up.returncode, warm_up.stderr) == (0, "")
+    prepared = run(*AFFECTD, "run", "--prepare", "--config", folder / "affectd.toml")
+    assert (prepared.returncode, prepared.stderr) == (0, "")
     operator, avatar = broker.connect("operator").listen(), broker.connect("avatar", 9001).listen()
     systemd = broker.cleanup.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
     systemd.bind(f"\0affectd-test-{os.getpid()}")

@@ -148,9 +148,9 @@ def test_an_upgrade_replaces_a_file_only_until_the_user_edits_it(tmp_path):
     assert (target.read_text(), offered.read_text()) == ("mine", "3")
 
 
-def test_the_warm_up_stops_an_upgrade_whose_config_would_not_start(tmp_path):
+def test_preparing_stops_an_upgrade_whose_config_would_not_start(tmp_path):
     (config := tmp_path / "affectd.toml").write_text('[mqtt]\nusername="a"\npassword_file="gone"')
-    done = run(sys.executable, SYSTEMD / "warm_up.py", config)
-    assert done.returncode == 1
+    done = run(sys.executable, "-m", "edge", "run", "--prepare", "--config", config)
+    assert done.returncode == 2
     assert "gone" in done.stderr
     assert "Traceback" not in done.stderr

@@ -75,3 +75,16 @@ print("warm")
 print(run(person(25)).affect_at(25)["modalities"]["ppg"]["usable"])
 """
     assert output_of(program, os.environ["CACHE_DIRECTORY"]).endswith("\nwarm\nTrue\n")
+
+
+def test_until_the_kernels_are_ready_an_engine_calls_none():
+    program = """
+import sys
+from edge.engine.events import Tick
+from tests.support import at, engine_with, feed, person, play
+events = play(person(25), [at(1, "baseline"), at(22, "turn_end")])
+events = [Tick(e.time_s, "loading") if isinstance(e, Tick) else e for e in events]
+said = feed(engine_with(), events)
+print(said.affect_at(25)["modalities"]["ppg"]["reason"], "numba" in sys.modules)
+"""
+    assert output_of(program, os.environ["CACHE_DIRECTORY"]) == "warming_up False\n"

@@ -49,10 +49,6 @@ export class State {
     return this.isLinked ? (this.last("link")?.daemon ?? "starting") : "no_link";
   }
 
-  get isLoading() {
-    return this.isLinked && Boolean(this.last("link")?.loading);
-  }
-
   get isLive() {
     return this.presence === "online";
   }
@@ -70,7 +66,7 @@ export class State {
 
   /** One word for why `current(topic)` is null. */
   absence(topic) {
-    if (this.presence === "starting" || this.isLoading) return "Waiting";
+    if (this.presence === "starting") return "Waiting";
     if (this.presence === "silent") return "Stale";
     if (!this.isLive) return "Lost";
     // What the daemon said before a restart is no sign that the new one has stopped.

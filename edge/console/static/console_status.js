@@ -13,6 +13,10 @@ const ABSENCES = {
   lost: "Daemon lost",
   silent: "Daemon silent",
 };
+const KERNELS = {
+  compiling: ["warn", "Compiling", "A first start compiles the kernels, which can take minutes. Until then the body is unknown and a baseline waits. Recording and turns already work."],
+  failed: ["bad", "Body unknown", "The kernels could not be made ready. Recording and turns go on. See the daemon's log, and restart it."],
+};
 const RECORDING = { on: ["good", "● Recording"], off: ["warn", "Not recording"], paused: ["warn", "Recording paused"] };
 
 function absence(state) {
@@ -38,7 +42,8 @@ function banners(state) {
   const [warning, character] = [state.last("info")?.dialog.warning, state.isLinked && state.last("link")?.character];
   const lost = Object.entries(health?.devices ?? {}).filter(([, device]) => ["silent", "disconnected"].includes(device.state));
   return [
-    state.isLoading ? ["warn", "Starting", "The daemon is loading. A first start compiles its kernels, which can take minutes."] : !state.isLive && absence(state),
+    !state.isLive && absence(state),
+    KERNELS[health?.kernels],
     ["stalled", "failed"].includes(recording) && ["bad", `Recording ${recording}`, problem],
     recording === "paused" && ["warn", "Recording paused", problem],
     recording === "on" && problem && ["warn", "Recording", problem],
@@ -57,7 +62,6 @@ function banners(state) {
 
 function pills(state) {
   const [session, health] = [state.current("session"), state.current("health")];
-  if (!session && state.isLoading) return [["warn", "Starting"]];
   if (!session) return [ABSENCES[state.presence] ? ["bad", ABSENCES[state.presence]] : ["warn", "Waiting"]];
   const hasDevice = Object.values(state.last("info")?.devices ?? {}).some(Boolean);
   return [
