@@ -1,6 +1,7 @@
 """What the user can say about how a recording is to be read."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
@@ -82,36 +83,34 @@ def parse_channels(text: str, place: str) -> tuple[str, ...]:
 
 
 def parse_picks(text: str, place: str) -> tuple[tuple[Signal, str], ...]:
-    picks: dict[Signal, str] = {}
-    for entry in filter(str.strip, re.split(r"[,;]", text)):
-        name, _, value = (part.strip() for part in entry.partition("="))
-        if (signal := name.lower()) not in SIGNALS or not value:
-            raise InputError(
-                f"{place}: {shown(entry)} is not SIGNAL=NAME. A signal is eeg, ppg or eda, as in "
-                f"{PICK_EXAMPLE}."
-            )
-        if signal in picks:
-            raise InputError(f"{place}: {signal} is given twice. Keep one.")
-        picks[signal] = value
-    return tuple(picks.items())
+    form = f"SIGNAL=NAME. A signal is eeg, ppg or eda, as in {PICK_EXAMPLE}"
+    return tuple(_named_values(text, place, form, SIGNALS).items())
 
 
 def parse_columns(text: str, place: str) -> ColumnMap:
-    values: dict[str, str] = {}
-    for entry in filter(str.strip, re.split(r"[,;]", text)):
-        name, _, value = (part.strip() for part in entry.partition("="))
-        is_word = name.lower() in ("rate", "ppg", "eda", *_NOT_SAMPLES)
-        role = name.lower() if is_word else site_name(name)
-        if not role or not value:
-            raise InputError(
-                f"{place}: {shown(entry)} is not ROLE=COLUMN[:UNIT] or rate=HZ. A role is time, "
-                f"marker, ppg, eda or an EEG site, as in {COLUMNS_EXAMPLE}."
-            )
-        if role in values:
-            raise InputError(f"{place}: {role} is given twice. Keep one.")
-        values[role] = value
+    form = (
+        "ROLE=COLUMN[:UNIT] or rate=HZ. A role is time, marker, ppg, eda or an EEG site, as in "
+        f"{COLUMNS_EXAMPLE}"
+    )
+    values = _named_values(text, place, form, ("rate", "ppg", "eda", *_NOT_SAMPLES), or_sites=True)
     rate_hz = _rate_hz(values.pop("rate"), place) if "rate" in values else None
     return ColumnMap(tuple(_mapped(role, value, place) for role, value in values.items()), rate_hz)
+
+
+def _named_values(
+    text: str, place: str, form: str, names: Collection[str], *, or_sites: bool = False
+) -> dict[str, str]:
+    """Of a list of NAME=VALUE. `form` describes an entry to the user."""
+    values: dict[str, str] = {}
+    for entry in filter(str.strip, re.split(r"[,;]", text)):
+        typed, _, value = (part.strip() for part in entry.partition("="))
+        name = typed.lower() if typed.lower() in names else or_sites and site_name(typed)
+        if not name or not value:
+            raise InputError(f"{place}: {shown(entry)} is not {form}.")
+        if name in values:
+            raise InputError(f"{place}: {name} is given twice. Keep one.")
+        values[name] = value
+    return values
 
 
 def _rate_hz(value: str, place: str) -> float:

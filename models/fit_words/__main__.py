@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import math
 import random
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def main() -> None:
     spoken = [turn for turn in own if not turn.is_reply and "foreign" not in turn.labels]
     pitfalls = _MORE_OF_PITFALLS * [turn for turn in own if turn.source == "pitfalls"]
     epochs = []
-    for done in range(int(-(-args.epochs // 1))):
+    for done in range(math.ceil(args.epochs)):
         turns = own + pitfalls + alarming + rng.sample(comments, int(_COMMENTS_PER_TURN * len(own)))
         turns = rng.sample(turns, int(min(1, args.epochs - done) * len(turns)))
         cut = rng.choices(spoken + comments, k=int(_ENDINGS_PER_TURN * len(turns)))
