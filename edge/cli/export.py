@@ -12,7 +12,7 @@ from edge.bids.dataset import check_folder, export_bids
 from edge.common.errors import InputError
 from edge.export.folder import export_session
 from edge.readers.source import is_session
-from edge.report.people import read_cohort, session_files
+from edge.report.people import readable_part, session_files
 from edge.sessions.reader import Session
 
 log = logging.getLogger(__name__)
@@ -36,8 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.format == "bids":
-        return _export_study(args)
+    (_export_study if args.format == "bids" else _export_one)(args)
+
+
+def _export_one(args: argparse.Namespace) -> None:
     path, *others = args.sessions
     if others or args.task or args.with_words:
         raise InputError("Several sessions, --task and --with-words need --format bids.")
@@ -50,7 +52,6 @@ def run(args: argparse.Namespace) -> None:
         log.info("%s was not closed: it is still being written, or was cut off.", session.path)
     for written in export_session(session, args.out, replace=args.force):
         print(written)
-    return None
 
 
 def _export_study(args: argparse.Namespace) -> None:
@@ -58,14 +59,7 @@ def _export_study(args: argparse.Namespace) -> None:
         raise InputError("BIDS allows only letters and digits in --task. Give up to 64 of them.")
     files = session_files(args.sessions)
     check_folder(args.out, replace=args.force)
-    cohort = read_cohort(files)
-    cohort.log_what_is_left_out()
-    problems = list(cohort.unreadable.values())
-    if not cohort.people:
-        nothing = "No session holds a sample or a request. Name others."
-        raise InputError("\n".join(problems) or nothing)
-    options = {"with_words": args.with_words, "replace": args.force}
-    problems += export_bids(cohort.people, args.out, task, **options)
-    print(args.out)
-    if problems:
-        raise InputError("\n".join(["The export leaves out what could not be read:", *problems]))
+    with readable_part(files, "export") as (cohort, problems):
+        options = {"with_words": args.with_words, "replace": args.force}
+        problems += export_bids(cohort.people, args.out, task, **options)
+        print(args.out)

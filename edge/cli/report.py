@@ -7,11 +7,10 @@ If a file cannot be read, the report is written without it and the exit status i
 import argparse
 from pathlib import Path
 
-from edge.common.errors import InputError
 from edge.export.folder import check_targets
 from edge.report.findings import analyse
 from edge.report.folder import FILES, write_report
-from edge.report.people import read_cohort, session_files
+from edge.report.people import readable_part, session_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,13 +26,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     files = session_files(args.sessions)
     check_targets(args.out, FILES, files, replace=args.force)
-    cohort = read_cohort(files)
-    cohort.log_what_is_left_out()
-    problems = list(cohort.unreadable.values())
-    if not cohort.people:
-        nothing = "No session holds a sample or a request. Name others."
-        raise InputError("\n".join(problems) or nothing)
-    for path in write_report(analyse(cohort), args.out, files, replace=args.force):
-        print(path)
-    if problems:
-        raise InputError("\n".join(["The report leaves out what could not be read:", *problems]))
+    with readable_part(files, "report") as (cohort, _):
+        print(*write_report(analyse(cohort), args.out, files, replace=args.force), sep="\n")

@@ -3,7 +3,8 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,14 +45,6 @@ class Cohort:
             if one.counts
         }
 
-    def log_what_is_left_out(self) -> None:
-        for path in self.empty:
-            log.info("%s is left out: it is empty.", path)
-        for path in self.between:
-            log.info("%s is left out: it has no pseudonym, turn, topic, mark or answer.", path)
-        for path in self.copies:
-            log.info("%s is left out: it is a copy of another.", path)
-
 
 def session_files(given: Sequence[Path]) -> list[Path]:
     """Each once. A folder is searched to any depth, but for hidden files."""
@@ -72,6 +65,28 @@ def session_files(given: Sequence[Path]) -> list[Path]:
         if not inside:
             raise InputError(f"{path} holds no {SUFFIX} file. Name the folder in recording.dir.")
     return list(files.values())
+
+
+@contextmanager
+def readable_part(files: Sequence[Path], product: str) -> Iterator[tuple[Cohort, list[str]]]:
+    """The cohort, and problems that may be added to. They are raised once the product is made."""
+    cohort = read_cohort(files)
+    for paths, why in (
+        (cohort.empty, "it is empty"),
+        (cohort.between, "it has no pseudonym, turn, topic, mark or answer"),
+        (cohort.copies, "it is a copy of another"),
+    ):
+        for path in paths:
+            log.info("%s is left out: %s.", path, why)
+    problems = list(cohort.unreadable.values())
+    if not cohort.people:
+        nothing = "No session holds a sample or a request. Name others."
+        raise InputError("\n".join(problems) or nothing)
+    yield cohort, problems
+    if problems:
+        raise InputError(
+            "\n".join([f"The {product} leaves out what could not be read:", *problems])
+        )
 
 
 def read_cohort(files: Sequence[Path]) -> Cohort:
