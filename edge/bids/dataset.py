@@ -1,7 +1,6 @@
 """The whole folder: participants, their sessions and runs, and their questionnaires."""
 
 import logging
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -57,7 +56,8 @@ def export_bids(
     labels = labels_for(person.name for person in people)
     problems: list[str] = []
     participants: list[Row] = []
-    with drafts_for(folder) as drafts:
+    # All of an earlier export goes, or someone who has withdrawn since would stay in it.
+    with drafts_for(folder, stale=_OURS) as drafts:
         for person in people:
             subject = f"sub-{labels[person.name]}"
             log.info("Writing %s.", subject)
@@ -79,8 +79,9 @@ def export_bids(
         write_table(drafts / "participants.tsv", _PARTICIPANTS, participants)
         write_phenotype(drafts / "phenotype", {f"sub-{labels[p.name]}": p.answers for p in people})
         _describe(drafts, task, with_words=with_words)
+        names = (path.relative_to(drafts).as_posix() for path in _files(drafts))
+        write_text(drafts / _LISTING, "".join(f"{name}\n" for name in names))
         check_folder(folder, replace=replace)  # A long export leaves time for changes.
-        _make_way(folder, drafts)
     return problems
 
 
@@ -105,18 +106,6 @@ def _describe(folder: Path, task: str, *, with_words: bool) -> None:
     write_json(folder / "dataset_description.json", description)
     words = "The events hold what was said." if with_words else "So is all that was said."
     write_text(folder / "README", _README.format(words=words))
-
-
-def _make_way(folder: Path, drafts: Path) -> None:
-    """All of the earlier export goes, or someone who has withdrawn since would stay in it."""
-    for path in list(_tops(folder)):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
-    names = (path.relative_to(drafts).as_posix() for path in _files(drafts))
-    write_text(drafts / _LISTING, "".join(f"{name}\n" for name in names))
-    (drafts / _LISTING).replace(folder / _LISTING)
 
 
 def _tops(folder: Path) -> Iterator[Path]:

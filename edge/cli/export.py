@@ -10,7 +10,7 @@ from pathlib import Path
 
 from edge.bids.dataset import check_folder, export_bids
 from edge.common.errors import InputError
-from edge.export.folder import export_session
+from edge.export.session import export_session
 from edge.readers.source import is_session
 from edge.report.people import readable_part, session_files
 from edge.sessions.reader import Session

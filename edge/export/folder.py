@@ -10,61 +10,36 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from edge.common.errors import AffectdError, InputError
-from edge.export.bdf import export_bdf
-from edge.export.csv_file import write_csv
-from edge.export.events import events_table
-from edge.export.says import says_table
-from edge.export.tables import export_signals, ratings_table, turns_table
-from edge.export.turns import turns_of
-from edge.export.windows import windows_table
-from edge.readers.survey import survey
-from edge.sessions.reader import Session
 
 log = logging.getLogger(__name__)
 
-FILES = (
-    *("windows.csv", "turns.csv", "says.csv", "ratings.csv", "events.csv"),
-    *("session.bdf", "signals.csv"),
-)
 _DRAFTS = ".export-incomplete"
-_MOVE_OR_DISCARD = (
-    'trap "" HUP INT TERM; read -r _ && mv -f "$1"/* "$2"; s=$?; rm -rf "$1"; exit $s'
-)
+# Its arguments are the drafts' folder, their destination, and patterns of what must go from there.
+_MOVE_OR_DISCARD = """
+trap "" HUP INT TERM
+read -r _ && cd "$2" && rm -rf -- $3 && cd "$1" && mv -f -- $(ls -A) "$2"
+status=$?
+rm -rf "$1"
+exit $status
+"""
 
 Writers = Mapping[str, Callable[[IO[Any]], object]]
 """By the name of the file that each fills."""
 
 
-def export_session(session: Session, folder: Path, *, replace: bool) -> list[Path]:
-    check_targets(folder, FILES, [session.path], replace=replace)
-    found = survey(session, needs_samples=False)
-    turns = turns_of(found)
-    writers: dict[str, Callable[[IO[Any]], object]] = {
-        "windows.csv": lambda file: write_csv(file, *windows_table(session)),
-        "turns.csv": lambda file: write_csv(file, *turns_table(found, turns)),
-        "says.csv": lambda file: write_csv(file, *says_table(found)),
-        "ratings.csv": lambda file: write_csv(file, *ratings_table(found)),
-        "events.csv": lambda file: write_csv(file, *events_table(found)),
-    }
-    if found.streams:  # A talk with no sensors still has its tables.
-        writers |= {
-            "session.bdf": lambda file: export_bdf(file, found, turns),
-            "signals.csv": lambda file: export_signals(file, found),
-        }
-    written = write_folder(folder, writers, [session.path], replace=replace)
-    for name in set(FILES) - set(writers):  # Another session's would pass for this one's.
-        (folder / name).unlink(missing_ok=True)
-    return written
-
-
 def write_folder(
-    folder: Path, writers: Writers, sources: Iterable[Path], *, replace: bool
+    folder: Path,
+    writers: Writers,
+    sources: Iterable[Path],
+    *,
+    replace: bool,
+    stale: Sequence[str] = (),
 ) -> list[Path]:
     make_folder(folder)
     with ExitStack() as stack:
@@ -72,11 +47,11 @@ def write_folder(
         for name, write in writers.items():
             log.info("Writing %s.", name)
             write(files[name])
-        with drafts_for(folder) as drafts:
+        with drafts_for(folder, stale) as drafts:
             for name, file in files.items():
                 _copy_and_close(file, drafts / name)
             # A long export leaves time for another to finish.
-            check_targets(folder, writers, sources, replace=replace)
+            check_targets(folder, [*writers, *stale], sources, replace=replace)
     return [folder / name for name in writers]
 
 
@@ -120,14 +95,25 @@ def _copy_and_close(file: IO[Any], path: Path) -> None:
 
 
 @contextmanager
-def drafts_for(folder: Path) -> Iterator[Path]:
-    """A killed process cannot tidy up, so a shell that outlives it moves or discards the drafts."""
+def drafts_for(folder: Path, stale: Sequence[str]) -> Iterator[Path]:
+    """A killed process cannot tidy up, so a shell that outlives it moves or discards the drafts.
+
+    What matches a pattern in `stale` goes as they come. No pattern or draft has a space in its name.
+    """
     drafts = folder.absolute() / _DRAFTS
     with ExitStack() as stack:
         stack.callback(os.close, lock := os.open(folder, os.O_RDONLY))
         fcntl.flock(lock, fcntl.LOCK_EX)
         shutil.rmtree(drafts, ignore_errors=True)  # A power cut ends the shell too.
-        command = ["/bin/sh", "-c", _MOVE_OR_DISCARD, "sh", str(drafts), str(drafts.parent)]
+        command = [
+            "/bin/sh",
+            "-c",
+            _MOVE_OR_DISCARD,
+            "sh",
+            str(drafts),
+            str(drafts.parent),
+            " ".join(stale),
+        ]
         with subprocess.Popen(
             command, stdin=subprocess.PIPE, pass_fds=[lock], start_new_session=True
         ) as shell:

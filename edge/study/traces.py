@@ -12,7 +12,7 @@ from edge.affect import manifest
 from edge.affect.bundle import IN_A_NAME, bundle_dir, owner_of
 from edge.common.errors import AffectdError, InputError
 from edge.config.settings import Config
-from edge.export.folder import FILES
+from edge.export.session import FILES
 from edge.sessions.layout import NAME, SUFFIX, UNNAMED
 from edge.sessions.reader import Session
 from edge.study.ownership import ownership

@@ -10,7 +10,7 @@ from edge.export.folder import write_folder
 
 # Without O_TMPFILE, tempfile takes the way that it takes on FAT and NFS.
 EXPORT = """
-import os, shutil, sys, tempfile
+import os, subprocess, sys, tempfile
 from pathlib import Path
 from edge.export.folder import write_folder
 
@@ -29,10 +29,12 @@ def second(file):
 
 if moment == "naming":
     os.fsync = wait
+if moment == "moving":
+    subprocess.Popen.wait = wait
 writers = {"a.csv": lambda file: file.write("new"), "b.csv": second}
-write_folder(Path(folder), writers, [], replace=True)
+write_folder(Path(folder), writers, [], replace=True, stale=["c.csv"])
 """
-EARLIER = {"a.csv": "old", "b.csv": "old"}
+EARLIER = {"a.csv": "old", "b.csv": "old", "c.csv": "old"}
 
 
 @pytest.fixture
@@ -54,9 +56,12 @@ def contents(folder):
         ("writing", False, signal.SIGTERM),
         ("naming", True, signal.SIGHUP),
         ("naming", False, signal.SIGKILL),
+        ("moving", True, signal.SIGKILL),
     ],
 )
-def test_a_killed_export_leaves_only_the_earlier_one(out, moment, has_tmpfile, ending):
+def test_a_killed_export_leaves_all_of_one_export_and_none_of_the_other(
+    out, moment, has_tmpfile, ending
+):
     command = [sys.executable, "-c", EXPORT, out, moment, str(has_tmpfile)]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True) as export:
@@ -65,7 +70,7 @@ def test_a_killed_export_leaves_only_the_earlier_one(out, moment, has_tmpfile, e
             assert contents(out) == EARLIER  # What a power cut would leave.
         os.killpg(export.pid, ending)
         export.stdout.read()  # Ends when all that it started has ended.
-    assert contents(out) == EARLIER
+    assert contents(out) == ({"a.csv": "new", "b.csv": "new"} if moment == "moving" else EARLIER)
 
 
 def test_a_full_disk_leaves_only_the_earlier_export(out, monkeypatch):
@@ -80,6 +85,6 @@ def test_a_full_disk_leaves_only_the_earlier_export(out, monkeypatch):
 
 def test_the_next_export_clears_what_a_power_cut_left(out):
     (out / ".export-incomplete").mkdir()
-    (out / ".export-incomplete" / "c.csv").write_text("cut")
+    (out / ".export-incomplete" / "d.csv").write_text("cut")
     write_folder(out, {"a.csv": lambda file: file.write("new")}, [], replace=True)
-    assert contents(out) == {"a.csv": "new", "b.csv": "old"}
+    assert contents(out) == EARLIER | {"a.csv": "new"}
