@@ -11,8 +11,9 @@ from edge.export.events import events_table
 from edge.export.tables import ratings_table, turns_table
 from edge.export.turns import turns_of
 from edge.export.windows import windows_table
+from edge.readers.grid import on_grid
 from edge.readers.source import is_session
-from edge.readers.survey import Survey, marker_of, on_grid
+from edge.readers.survey import Survey, marker_of
 from edge.sessions import reader
 from firmware_bridge.stream import Track
 

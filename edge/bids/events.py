@@ -10,7 +10,8 @@ from edge.export.csv_file import exact, field, free_columns
 from edge.export.events import SCORES, marked
 from edge.export.turns import turns_of
 from edge.modalities.base import Column
-from edge.readers.survey import Clock, Survey, marker_of
+from edge.readers.grid import Clock
+from edge.readers.survey import Survey, marker_of
 from edge.wire import requests
 
 _PLAIN = (

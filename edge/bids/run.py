@@ -13,7 +13,8 @@ from edge.export.bdf import GriddedSignal, record_length_s
 from edge.export.bdf_file import Annotation, write_bdf
 from edge.modalities.base import Column
 from edge.modalities.table import MODALITIES
-from edge.readers.survey import Clock, Survey, on_grid, own_clock
+from edge.readers.grid import Clock, on_grid, own_clock
+from edge.readers.survey import Survey
 from firmware_bridge.stream import Signal, Stream
 
 _EEG = "eeg"

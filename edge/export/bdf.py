@@ -14,7 +14,8 @@ from edge.export.bdf_file import MAX_PHYSICAL, Annotation, Channels, write_bdf
 from edge.export.turns import Turn
 from edge.modalities.table import MODALITIES
 from edge.readers.formats.edf_records import GAP_LABEL
-from edge.readers.survey import Clock, Survey, marker_of, on_grid
+from edge.readers.grid import Clock, on_grid
+from edge.readers.survey import Survey, marker_of
 from edge.wire import requests
 from firmware_bridge.stream import BEATS, Floats, Signal
 

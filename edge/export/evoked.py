@@ -12,7 +12,8 @@ from edge.dsp.reading import Fault, Reading
 from edge.modalities.base import Cleaning, Column, Epoch
 from edge.modalities.polarity import Polarity
 from edge.modalities.table import MODALITIES
-from edge.readers.survey import Survey, on_grid
+from edge.readers.grid import on_grid
+from edge.readers.survey import Survey
 from firmware_bridge.stream import Floats, Signal, Stream
 
 LENGTH_S = (6.0, 600.0)

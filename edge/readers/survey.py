@@ -1,17 +1,15 @@
-"""What one pass over a session shows, and its samples on an even grid."""
+"""What one pass over a session shows."""
 
+import math
 from bisect import bisect_right
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, Self
-
-import numpy as np
 
 from edge.common.axes import State
 from edge.common.errors import InputError
 from edge.engine.events import Event, RecorderState, Request, Resumed, Tick
-from edge.readers.placing import lost_rows
 from edge.readers.recording import Marker
 from edge.sessions.reader import Session
 from edge.wire import requests
@@ -20,21 +18,10 @@ from firmware_bridge.stream import (
     Block,
     Device,
     DeviceState,
-    Floats,
     Gap,
     Signal,
     Stream,
 )
-
-MOST_DRIFT_S = 0.002
-"""How far a sample on the grid may be from its recorded time before one is repeated or dropped."""
-_MOST_DRIFT_ROWS = 0.6
-"""The same at low rates. It is over a half, so that jitter does not undo each correction."""
-
-_CHUNK_ROWS = 4096
-
-Clock = Callable[[float], float]
-"""Turns seconds from the session's first sample into those of another clock."""
 
 
 class Context(NamedTuple):
@@ -55,6 +42,25 @@ class Context(NamedTuple):
         return self
 
 
+class Tally:
+    """Counts one signal's rows, from its first sample on."""
+
+    def __init__(self) -> None:
+        self.received = self.lost = 0
+        self._due_s, self._rate_hz = math.inf, 0.0
+
+    def take(self, event: Block | Gap) -> None:
+        if isinstance(event, Block):
+            self._rate_hz = event.stream.rate_hz
+            # A device that reconnects cannot say how many samples it missed.
+            if (hole_s := event.start_s - self._due_s) > SILENT_GAP_S:
+                self.lost += round(hole_s * self._rate_hz)
+            self.received, self._due_s = self.received + len(event.values), event.end_s
+        elif self._rate_hz:
+            self.lost += event.lost_samples
+            self._due_s += event.lost_samples / self._rate_hz
+
+
 class Survey:
     """Filled in by `watch`. Its attributes are on the events' clock.
 
@@ -69,8 +75,7 @@ class Survey:
         """As each began, in the order of their first samples."""
         self.changed: set[Signal] = set()
         """Those whose rate or channels changed."""
-        self.received: Counter[Signal] = Counter()
-        self.lost: Counter[Signal] = Counter()
+        self.tallies: dict[Signal, Tally] = defaultdict(Tally)
         self.resumptions: list[Resumed] = []
         self.drop_outs: list[tuple[Device, float]] = []
         self.dropped_events = self._dropped_before = 0
@@ -81,8 +86,6 @@ class Survey:
         """Before the first request, and after each."""
         self._first_message_s: float | None = None
         self._starts_s: dict[Signal, float] = {}
-        self._due_s: dict[Signal, float] = {}
-        self._rates_hz: dict[Signal, float] = {}
         self._streaming: set[Device] = set()
 
     @cached_property
@@ -141,9 +144,8 @@ class Survey:
         match event:
             case Block():
                 self._take_block(event)
-            case Gap(signal=signal) if signal in self.streams:
-                self.lost[signal] += event.lost_samples
-                self._due_s[signal] += event.lost_samples / self._rates_hz[signal]
+            case Gap():
+                self.tallies[event.signal].take(event)
             case DeviceState(link="streaming"):
                 self._streaming.add(event.device)
             case DeviceState() if event.device in self._streaming:
@@ -167,11 +169,7 @@ class Survey:
         if (stream.rate_hz, stream.channels) != (first.rate_hz, first.channels):
             self.changed.add(signal)
         self._starts_s.setdefault(signal, block.start_s)
-        # A device that reconnects cannot say how many samples it missed.
-        if (hole_s := block.start_s - self._due_s.get(signal, block.start_s)) > SILENT_GAP_S:
-            self.lost[signal] += round(hole_s * stream.rate_hz)
-        self.received[signal] += len(block.values)
-        self._due_s[signal], self._rates_hz[signal] = block.end_s, stream.rate_hz
+        self.tallies[signal].take(block)
         self._reach(block.start_s)
 
     def _resume(self, resumed: Resumed) -> None:
@@ -218,64 +216,6 @@ def survey(session: Session, *, needs_samples: bool = True) -> Survey:
     if not found.streams and (needs_samples or is_idle):
         raise InputError(f"{session.path} holds no samples: no device streamed. Choose another.")
     return found
-
-
-def own_clock(found: Survey, signal: Signal, rate_hz: float) -> Clock:
-    """The one on which a signal's rows are `rate_hz` apart, from its first row in this file."""
-    times_s, rows = [], []
-    n_rows, due_s, own_hz = 0, None, found.streams[signal].rate_hz
-    for event in found.session.events(has_samples=False):
-        if isinstance(event, Gap) and event.signal == signal and due_s is not None:
-            n_rows, due_s = n_rows + event.lost_samples, due_s + event.lost_samples / own_hz
-        elif isinstance(event, Block) and event.stream.signal == signal:
-            if due_s is not None and abs(event.start_s - due_s) > SILENT_GAP_S:
-                n_rows += round((event.start_s - due_s) * rate_hz)
-            times_s.append(event.start_s - found.origin_s)
-            rows.append(n_rows)
-            n_rows, due_s = n_rows + len(event.values), event.end_s
-    at_s, firsts = np.unique(times_s, return_index=True)
-    ahead_s = np.array(rows)[firsts] / rate_hz - at_s
-    return lambda time_s: time_s + float(np.interp(time_s, at_s, ahead_s))
-
-
-def on_grid(
-    found: Survey, signal: Signal, rate_hz: float, start_s: float, clock: Clock = float
-) -> Iterator[Floats]:
-    """Chunks of rows at `rate_hz` from `start_s` on, with NaN for lost ones.
-
-    A device's crystal drifts against the computer's clock, on which requests are timed. A sample
-    is repeated or dropped now and then, so that hours later a mark still meets its moment.
-    """
-    held: list[Floats] = []
-    n_held = 0
-    for rows in _runs(found, signal, rate_hz, start_s, clock):
-        held.append(rows)
-        if (n_held := n_held + len(rows)) >= _CHUNK_ROWS:
-            yield np.concatenate(held)
-            held, n_held = [], 0
-    if n_held:
-        yield np.concatenate(held)
-
-
-def _runs(
-    found: Survey, signal: Signal, rate_hz: float, start_s: float, clock: Clock
-) -> Iterator[Floats]:
-    n_done = n_lost = 0
-    for event in found.session.samples(signal):
-        if isinstance(event, Gap):
-            n_lost += event.lost_samples
-            continue
-        values = event.values
-        late = (clock(event.start_s - found.origin_s) - start_s) * rate_hz - n_done - n_lost
-        has_drifted = abs(late) > max(MOST_DRIFT_S * rate_hz, _MOST_DRIFT_ROWS)
-        if not n_done or abs(round(late)) > SILENT_GAP_S * rate_hz or (n_lost and has_drifted):
-            n_lost += round(late)
-        elif has_drifted and not (event.stream.has_beats and values[0, 0] > 0):
-            values = np.concatenate([values[:1], values]) if late > 0 else values[1:]
-        yield from lost_rows(n_lost, values.shape[1])
-        values = values[max(0, -n_lost) :]
-        yield values
-        n_done, n_lost = n_done + max(0, n_lost) + len(values), 0
 
 
 def marker_of(request: Request) -> Marker:

@@ -114,7 +114,7 @@ class Session:
                 event = layout.from_row(layout.Row(*row), {})
                 yield from event.changes if isinstance(event, Resumed) else [cast(JobDone, event)]
 
-    def samples(self, signal: Signal) -> Iterator[Block | Gap]:
+    def samples(self, signal: Signal, *, has_samples: bool = True) -> Iterator[Block | Gap]:
         """One signal's events, without unpacking the others'. Only `events` checks their times."""
         with self._open() as db:
             streams = self._streams(db)
@@ -124,8 +124,8 @@ class Session:
                 "('block', 'packed') AND stream IN (SELECT value FROM json_each(?))) ORDER BY n"
             )
             for row in db.execute(query, [own]):
-                event = cast(Block | Gap, layout.from_row(layout.Row(*row), streams))
-                if isinstance(event, Block) or event.signal == signal:
+                event = layout.from_row(layout.Row(*row), streams, has_samples=has_samples)
+                if isinstance(event, Block) or (isinstance(event, Gap) and event.signal == signal):
                     yield event
 
     def events(self, *, has_samples: bool = True) -> Iterator[Event]:

@@ -8,8 +8,9 @@ import pytest
 
 from edge.cli.main import main
 from edge.export.events import events_table
+from edge.readers.grid import on_grid
 from edge.readers.playback import play
-from edge.readers.survey import on_grid, survey
+from edge.readers.survey import survey
 from edge.sessions.reader import Session
 from edge.trials.read import read_trials
 from firmware_bridge.stream import BEATS, Block, Stream

@@ -18,7 +18,8 @@ def read_session(source: Source, options: Options) -> Recording | None:
         return None
     # Late: a session's settings bring in Numba, which reading any other format does without.
     from edge.modalities.table import MODALITIES
-    from edge.readers.survey import marker_of, on_grid, survey
+    from edge.readers.grid import on_grid
+    from edge.readers.survey import marker_of, survey
     from edge.sessions.reader import Session
 
     found = survey(Session(source.path))
