@@ -29,9 +29,7 @@ _PATH_KEYS = (
 )
 _NAMES = {
     "model.path": SHIPPED_BUNDLES,
-    "words.encoder": ("minilm",),
-    "dialog.script": SCRIPT_NAMES,
-}
+    "dialog.script": SCRIPT_NAMES}
 
 
 class _Environment(BaseSettings, Config):

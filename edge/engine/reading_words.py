@@ -15,8 +15,7 @@ from edge.wire.requests import TurnEnd, TurnPartial
 
 def reader_for(words: Words, bank: Bank, script: Script | None = None) -> Reader:
     script = script or Script()
-    is_shipped = words.encoder is None or words.encoder.lower() == "minilm"
-    folder = SHIPPED if is_shipped else Path(str(words.encoder)).expanduser()
+    folder = Path(words.encoder).expanduser() if words.encoder else SHIPPED
     steps = (words.concepts, words.needs, words.causes)
     return Reader(bank.texts, folder, *steps, script.meanings, script.is_english)
 

@@ -1,5 +1,8 @@
 """Files as each format version wrote them. They are never regenerated: users hold the like."""
 
+import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -117,6 +120,17 @@ def test_a_directed_session_of_version_4_opens_whole_and_replays_as_it_ran():
     for messages in (recorded, again):
         last = [body for topic, body in messages if topic == "affect"][-1]
         assert last["modalities"]["ppg"]["usable"]
+
+
+def test_a_session_that_names_a_reader_which_is_gone_replays_as_it_ran(tmp_path):
+    path = Path(shutil.copy(HERE / "session-v2.sqlite", tmp_path))
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute(
+            "UPDATE meta SET value = json_set(value, '$.words.encoder', 'minilm') "
+            "WHERE key = 'config'"
+        )
+    assert Session(path).words["encoder"] == "minilm"
+    assert replayed(path) == replayed(HERE / "session-v2.sqlite")
 
 
 def test_a_setting_that_is_younger_than_a_session_does_not_damage_it(monkeypatch):

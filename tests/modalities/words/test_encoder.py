@@ -17,10 +17,9 @@ def folder(tmp_path):
     return tmp_path
 
 
-def test_a_folder_and_the_name_minilm_read_as_the_default_does(folder, read):
+def test_a_folder_reads_as_the_default_does(folder, read):
     text, bank = "A stranger was prowling round our garden at midnight", load_repertoire().bank
-    for name in ("MiniLM", str(folder)):
-        assert reader_for(Words(encoder=name), bank).read(text) == read(text)
+    assert reader_for(Words(encoder=str(folder)), bank).read(text) == read(text)
 
 
 def test_the_stored_vectors_are_those_of_the_shipped_bank_and_network():
