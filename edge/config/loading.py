@@ -27,9 +27,7 @@ _PATH_KEYS = (
     *("words.encoder", "words.concepts", "dialog.script", "empathy.faces", "llm.api_key_file"),
     *("voice.input", "voice.output", "voice.models_dir", "voice.audio_dir"),
 )
-_NAMES = {
-    "model.path": SHIPPED_BUNDLES,
-    "dialog.script": SCRIPT_NAMES}
+_NAMES = {"model.path": SHIPPED_BUNDLES, "dialog.script": SCRIPT_NAMES}
 
 
 class _Environment(BaseSettings, Config):

@@ -98,7 +98,7 @@ def _copy_and_close(file: IO[Any], path: Path) -> None:
 def drafts_for(folder: Path, stale: Sequence[str]) -> Iterator[Path]:
     """A killed process cannot tidy up, so a shell that outlives it moves or discards the drafts.
 
-    What matches a pattern in `stale` goes as they come. No pattern or draft has a space in its name.
+    What matches a pattern in `stale` goes as they come. Neither may have a space in a name.
     """
     drafts = folder.absolute() / _DRAFTS
     with ExitStack() as stack:
