@@ -87,7 +87,7 @@ def _of_person(
     sensing = Sensing(config, recipe)
     length_s, hop_s = config.window.length_s, config.window.hop_s
     examples: list[Example] = []
-    notes: list[str] = []
+    notes = _without_a_baseline(trials) if recipe.uses_baseline else []
     offset_s = 0.0
     for rows in by_source.values():
         hops = list(_hops(sensing, config, rows, offset_s, notes))
@@ -127,6 +127,17 @@ def _why_empty(trial: Trial, window_s: float, last_s: float) -> str:
     if trial.start_s + window_s > last_s:
         cause = f"its recording's last window ends at {last_s:g} s"
     return f"{trial.place} is left out: {cause}."
+
+
+def _without_a_baseline(trials: Sequence[Trial]) -> list[str]:
+    """A row with no label has no other use, so it may be the baseline under another name."""
+    idle = next((row for row in trials if (row.arousal, row.valence) == (None, None)), None)
+    if not idle or any(row.is_baseline for row in trials):
+        return []
+    return [
+        f"{idle.place} has no label, and this person has no baseline row, so their first seconds "
+        "serve as one. If this row is their rest, write baseline as its task."
+    ]
 
 
 def _before_the_baseline(rows: Sequence[Trial]) -> list[str]:

@@ -177,6 +177,14 @@ def test_a_baseline_in_one_file_serves_trials_in_another(cohort):
     assert (example.signals["eeg"].at - example.lead).tolist() == [0, 1, 2]
 
 
+@pytest.mark.parametrize(("task", "is_noted"), [("Baseline", False), ("Baseline 1", True)])
+def test_a_baseline_under_another_name_is_pointed_out(cohort, caplog, task, is_noted):
+    table, header = cohort.with_name("renamed.csv"), cohort.read_text().splitlines()[0]
+    table.write_text(f"{header}\nA,sim01.edf,30,90,{task},,\nA,sim01.edf,120,180,x,high,\n")
+    collect(read_trials([table]), Config(), RECIPE)
+    assert ("line 2 has no label, and this person has no baseline" in caplog.text) == is_noted
+
+
 def test_rows_that_would_mislead_are_pointed_out(cohort, caplog):
     table, header = cohort.with_name("slips.csv"), cohort.read_text().splitlines()[0]
     table.write_text(f"{header}\nA,sim01.edf,0,90,x,high,\nB,sim01.edf,60,120,x,high,\n")
