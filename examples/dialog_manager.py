@@ -1,11 +1,12 @@
 """Your own dialog manager: affectd listens and speaks, and this program chooses the words.
 
-AFFECTD_DIALOG__MODE=external affectd run
-python examples/dialog_manager.py [lab.toml]
-affectd chat --attach
+Give each of these in a terminal of its own:
+
+    AFFECTD_DIALOG__MODE=external affectd run --config lab.toml
+    python examples/dialog_manager.py lab.toml
+    affectd chat --attach --config lab.toml
 """
 
-import contextlib
 import sys
 from typing import Any
 
@@ -42,5 +43,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(KeyboardInterrupt):
+    try:
         main()
+    except affectd.AffectdError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        pass

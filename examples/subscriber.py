@@ -28,7 +28,10 @@ def on_message(client, userdata, message):
 
 client = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2)
 client.on_connect, client.on_message = on_connect, on_message
-client.connect(HOST, PORT)
+try:
+    client.connect(HOST, PORT)
+except OSError as error:
+    sys.exit(f"No broker answers at {HOST}:{PORT} ({error}). Start affectd demo or affectd run.")
 client.loop_start()
 for line in sys.stdin:
     # A real client sends these when the person starts and stops speaking.

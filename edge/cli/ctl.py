@@ -11,9 +11,11 @@ examples:
 import argparse
 import json
 import logging
+import sys
 from typing import Any
 
 from edge.cli.options import add_config
+from edge.cli.view import describe_response
 from edge.common.axes import AXES
 from edge.common.errors import AffectdError, InputError
 from edge.common.terminal import printable
@@ -45,6 +47,8 @@ def run(args: argparse.Namespace) -> None:
     print(json.dumps(reply))
     if not reply.get("ok"):
         raise AffectdError(str(reply.get("error")))
+    if (response := reply.get("response")) and sys.stdout.isatty():
+        print(describe_response(response).lstrip())  # A person would have to search the JSON.
     if warning := reply.get("warning"):
         log.warning("%s", printable(str(warning)))
     if (result := reply.get("calibration")) and not result["bundle"]:

@@ -16,9 +16,10 @@ class Scene(NamedTuple):
 
 # A window of 20 s must mostly have filled with a mood before the turn in which it is answered.
 # The last words name no feeling, so the body alone decides their reply.
+# No feeling rests on one short last word: the voice can hear "I got the job" as "I got the jaw".
 SCENES = (
-    Scene(-math.inf, REST, 0, "I spent Sunday by the lake with a book. It was so peaceful."),
-    Scene(6, Mood(0.7, 0.7), 27, "Then I heard that I got the job!"),
+    Scene(-math.inf, REST, 0, "I spent Sunday reading by the lake. It was so peaceful."),
+    Scene(6, Mood(0.7, 0.7), 27, "Then I heard that the job is mine. I'm so excited!"),
     Scene(34, Mood(0.7, -0.7), 55, "But it starts in a week, and I'm worried about the move."),
     Scene(62, Mood(-0.7, -0.7), 85, "And I'll be leaving all my friends behind."),
 )

@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 
 import pytest
 
@@ -97,6 +99,18 @@ def test_ctl_and_chat_send_a_long_turn_in_any_script(lab):
     assert len(said_by_agent(affectd("chat", "--attach", typed=f"{text}\n", **lab.settings))) == 1
     refused = affectd("ctl", "turn_end", "text=caf\udce9", **lab.settings)
     assert (refused.returncode, "not UTF-8" in refused.stderr) == (2, True)
+
+
+@pytest.mark.slow
+def test_on_a_terminal_ctl_also_prints_the_agents_words_by_themselves(lab):
+    lab.daemon()
+    lab.listener().wait_online()
+    near, far = os.openpty()
+    command = [*live.AFFECTD, "ctl", "say", "text=Well done.", "face=calm"]
+    with os.fdopen(near) as terminal, os.fdopen(far) as screen:
+        subprocess.run(command, env=live.environment(**lab.settings), stdout=screen, check=True)
+        assert json.loads(terminal.readline())["ok"]
+        assert terminal.readline() == 'agent:  "Well done."  [say, face calm]\n'
 
 
 def test_chat_says_when_there_is_no_daemon(lab):
