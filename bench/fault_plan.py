@@ -1,40 +1,83 @@
-"""A seeded schedule of faults, and what it alone says about when a signal is dead."""
+"""A seeded schedule of faults, in spells: many brief ones, and a few that last for seconds."""
 
-import bisect
 import random
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from firmware_bridge.emulation.faults import _KINDS, CYTON, SHIMMER, Fault
+from firmware_bridge.emulation.faults import _KINDS, CYTON, SHIMMER
 
-DEVICE_OF = {"eeg": CYTON, "ppg": SHIMMER, "eda": SHIMMER}
-PAIRS = [
-    (device, name)
-    for name, kind in _KINDS.items()
-    for device in (CYTON, SHIMMER)
-    if kind.device in (None, device)
-]
-DEADLY = ("silence", "unplug", "rename", "board-off", "electrodes-off")
-DEAD_AFTER_S = 3.0
-RECOVERY_S = 30.0
-"""A reconnection, a whole window and a hop."""
+SPELL_S = 12.0
+FAULTS_IN_A_SPELL = 200
+SETUPS = {
+    "boards": (CYTON, SHIMMER, "page", "voice", "requests", "daemon", "broker"),
+    "streams": ("lsl.eeg", "lsl.eda", "strap", "requests", "daemon", "broker"),
+}
+"""Only one source may give each signal, so it takes two daemons to read them all."""
+SOURCES = {
+    CYTON: ("eeg",),
+    SHIMMER: ("ppg", "eda"),
+    "lsl.eeg": ("eeg",),
+    "lsl.eda": ("eda",),
+    "strap": ("ppg",),
+}
+DEADLY = ("silence", "unplug", "rename", "board-off", "electrodes-off", "all-nan", "bluez-off")
+"""While one of these lasts, its source gives nothing of the person."""
+HARMLESS = ("burst", "stall")
+"""These only delay, so they excuse no loss."""
+ENDINGS = ("kill", "terminate")
 
-_OPENING_S = 45.0
-_MOST_AT_ONCE = 8
-_STARTS_WITHIN_S = 8.0
-_DURATION_S = (0.2, 12.0)
+_BYTES = ("lost-bytes", "extra-bytes", "flipped-bytes", "lost-packets")
+_VALUES = ("lost-samples", "nan", "infinite", "huge", "doubled-samples", "jittered-times")
+_STREAM = ("silence", "unplug", "electrodes-off", "all-nan", "burst", "clock-jump", "nan-times")
+_REQUESTS = ("not-json", "wrong-type", "too-large", "too-deep", "unknown-verb", "misspelt")
+_BRIEF = {
+    CYTON: (30, _BYTES),
+    SHIMMER: (30, (*_BYTES, "bad-crc")),
+    "lsl.eeg": (30, _VALUES),
+    "lsl.eda": (30, _VALUES),
+    "strap": (4, ("cut-short", "random-bytes")),
+    "page": (6, ("bad-frame", "lost-sound", "reconnect")),
+    "requests": (15, (*_REQUESTS, "sent-again", "wrong-session")),
+}
+"""By target, its share of the brief faults, and their kinds."""
 
 
-@dataclass(frozen=True, slots=True)
-class Spell:
-    """Faults that overlap, and the quiet after them."""
+def _kinds_of(board):
+    return tuple(name for name, kind in _KINDS.items() if kind.device in (None, board))
 
-    faults: list[Fault]
-    quiet_from_s: float
-    quiet_until_s: float
+
+_LASTING = {
+    CYTON: (1.2, _kinds_of(CYTON)),
+    SHIMMER: (1.2, _kinds_of(SHIMMER)),
+    "lsl.eeg": (0.7, _STREAM),
+    "lsl.eda": (0.7, _STREAM),
+    "strap": (0.7, ("silence", "unplug", "electrodes-off", "bluez-off", "burst")),
+    "page": (0.2, ("unplug", "burst")),
+    "requests": (0.5, ("flood", "reconnect")),
+    "voice": (0.3, ("kill", "kill", "stall")),
+    "daemon": (0.5, ("kill", "kill", "stall", "stall", "terminate")),
+    "broker": (0.5, ("kill", "kill", "stall")),
+}
+"""By target, how many lasting faults a spell has on average, and their kinds."""
+_LONGEST_STALL_S = 5.0
+"""An emulator keeps eight seconds of a Cyton's bytes for a reader that has stopped."""
+
+
+class Strike(NamedTuple):
+    target: str
+    kind: str
+    start_s: float
+    duration_s: float
+    value: float | str | None = None
+    is_brief: bool = False
+
+    @property
+    def end_s(self):
+        return self.start_s + self.duration_s
 
 
 def _value(name, rng):
-    kind = _KINDS[name]
+    if not (kind := _KINDS.get(name)):
+        return None
     if kind.choices:
         return rng.choice(kind.choices)
     if name == "drift":
@@ -44,49 +87,30 @@ def _value(name, rng):
     return rng.uniform(0.05, 5) if kind.span else None
 
 
-def _deck(rng):
-    """Dealt like cards, so that every kind comes up on each device that has it."""
+def _lasting(target, rng):
+    """Dealt like cards, so that every kind comes up."""
+    _, kinds = _LASTING[target]
     while True:
-        yield from rng.sample(PAIRS, len(PAIRS))
+        for kind in rng.sample(kinds, len(kinds)):
+            length_s = rng.uniform(1, _LONGEST_STALL_S) if kind in HARMLESS else rng.uniform(2, 10)
+            start_s = rng.uniform(0, SPELL_S - length_s)
+            yield Strike(target, kind, start_s, length_s, _value(kind, rng))
 
 
-def spells(n_faults, seed, long_quiet_s=RECOVERY_S):
-    """One spell in four is followed by the next before the windows have filled again."""
-    rng = random.Random(seed)
-    deck, plan, from_s = _deck(rng), [], _OPENING_S
-    while n_faults:
-        faults = []
-        for _ in range(min(n_faults, rng.randint(1, _MOST_AT_ONCE))):
-            device, name = next(deck)
-            start_s = from_s + rng.uniform(0, _STARTS_WITHIN_S)
-            faults.append(
-                Fault(device, name, _value(name, rng), start_s, rng.uniform(*_DURATION_S))
-            )
-        n_faults -= len(faults)
-        end_s = max(fault.start_s + fault.duration_s for fault in faults)
-        is_brief = n_faults and rng.random() < 0.25
-        from_s = end_s + rng.uniform(0, 5) + (0 if is_brief else long_quiet_s)
-        plan.append(Spell(sorted(faults, key=lambda fault: fault.start_s), end_s, from_s))
-    return plan
+def _brief(targets, count, rng):
+    """Some targets are spared, to show that the others' trouble costs them nothing."""
+    hit = [its for its in targets if its in _BRIEF and (its == "requests" or rng.random() < 0.65)]
+    for target in rng.choices(hit, [_BRIEF[its][0] for its in hit], k=count):
+        kind, start_s = rng.choice(_BRIEF[target][1]), rng.uniform(0, SPELL_S)
+        yield Strike(target, kind, start_s, rng.uniform(0.04, 0.15), rng.uniform(0.3, 1), True)
 
 
-def faults_of(plan):
-    return [fault for spell in plan for fault in spell.faults]
-
-
-class Outages:
-    """When each device gave nothing of the person, whatever affectd made of it."""
-
-    def __init__(self, faults):
-        self._spans = {CYTON: [], SHIMMER: []}
-        for fault in (fault for fault in faults if fault.kind in DEADLY):
-            spans, end_s = self._spans[fault.device], fault.start_s + fault.duration_s
-            if spans and fault.start_s <= spans[-1][1]:
-                spans[-1][1] = max(spans[-1][1], end_s)
-            else:
-                spans.append([fault.start_s, end_s])
-
-    def is_dead(self, signal, now_s):
-        spans = self._spans[DEVICE_OF[signal]]
-        n_begun = bisect.bisect(spans, now_s - DEAD_AFTER_S, key=lambda span: span[0])
-        return n_begun > 0 and now_s <= spans[n_begun - 1][1]
+def spells(targets, seed):
+    """Endless lists of faults, each in order and timed from its own start."""
+    rng = random.Random(f"{targets} {seed}")
+    decks = {target: _lasting(target, rng) for target in targets}
+    while True:
+        counts = {target: int(_LASTING[target][0] + rng.random()) for target in targets}
+        spell = [next(decks[target]) for target in targets for _ in range(counts[target])]
+        spell += _brief(targets, FAULTS_IN_A_SPELL - len(spell), rng)
+        yield sorted(spell, key=lambda strike: strike.start_s)

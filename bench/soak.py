@@ -1,110 +1,44 @@
-"""Growth of memory over a simulated day: python -m bench.soak [HOURS].
+"""Whether memory, threads and open files stay flat: python -m bench.soak [MINUTES [SEED]].
 
-The daemon reads emulated bytes, answers turns and records, through a spell of faults every ten
-minutes. Participants change in the first half only, because a new session would hide whatever
-the last one had piled up. Set TMPDIR to a memory disk with 2 GB free, or syncing sets the pace.
+It is the fault run within one session, and with the daemon and the voice never ended. The first
+half is the warm-up. For days of simulated time, see bench.virtual_soak.
 """
 
-import contextlib
-import math
-import operator
 import sys
-import tempfile
-import uuid
-from collections import Counter
-from pathlib import Path
 
-from bench import fault_plan, memory, virtual_devices, workload
-from bench.virtual_daemon import SteppedDaemon
-from edge.config.settings import Config
-from edge.daemon.requests import REMEMBERED_IDS
+import numpy as np
 
-TARGET_MB = 1.0
-_PERIODS = 24
-"""The first is the warm-up, and memory is read at the end of each."""
-_SESSION_PERIODS = 2
-_QUIET_S = 600.0
-_TURN = (
-    ("turn_start", {}),
-    ("turn_end", {"text": "It has been a long day."}),
-    ("speech_start", {}),
-    ("speech_end", {}),
-)
-_REQUEST_EVERY_S = 5.0
-_WARM_UP_EVERY_S = 3600 / REMEMBERED_IDS / 2
-"""Quick enough to fill the gate's memory of ids, which is bounded, within the warm-up."""
+from bench import faults
+from bench.fault_plan import ENDINGS
+from bench.targets import Targets
+
+_MOST_MB = {"daemon": 2.0, "voice": 20.0}
+"""The voice's networks keep buffers as large as the longest sentence so far has needed."""
+_LEAST_SPELLS = 4
 
 
-def _requests(period_s):
-    """(When, verb, fields), endlessly."""
-    at_s, sessions = 0.0, 0
-    while True:
-        for verb, fields in _TURN:
-            at_s += _WARM_UP_EVERY_S if at_s < period_s else _REQUEST_EVERY_S
-            yield at_s, verb, fields
-        due = min(at_s / period_s, _PERIODS / 2) // _SESSION_PERIODS
-        if sessions < due:
-            sessions += 1
-            yield at_s, "session_start", {"pseudonym": f"p{sessions}"}
-            yield at_s, "baseline", {}
+def growth(usages):
+    """From the spells just before the middle to the last. A leak lifts even the least of each."""
+    quarter, half = len(usages) // 4, len(usages) // 2
+    return np.min(usages[-quarter:], axis=0) - np.min(usages[half - quarter : half], axis=0)
 
 
-def _faults(seconds, seed):
-    plan = fault_plan.spells(math.ceil(seconds / _QUIET_S) * 8, seed, _QUIET_S)
-    return [fault for fault in fault_plan.faults_of(plan) if fault.start_s < seconds]
-
-
-def run(seconds, folder, seed=1, end_period=lambda: None):
-    """Counts of what happened."""
-    faults, period_s = _faults(seconds, seed), seconds / _PERIODS
-    counts = Counter(faults=len(faults))
-    script = _requests(period_s)
-    at_s, verb, fields = next(script)
-    with (
-        SteppedDaemon(Config(recording={"dir": folder})) as daemon,
-        contextlib.closing(virtual_devices.batches(faults, seconds, seed)) as batches,
-    ):
-        for now_s, events in batches:
-            asked = []
-            while at_s <= now_s:
-                asked.append((verb, {"id": str(uuid.uuid4()), **fields}))
-                counts[verb] += 1
-                at_s, verb, fields = next(script)
-            for _, topic, message in daemon.step(now_s, events, asked):
-                counts[topic] += 1
-                counts["known"] += topic == "affect" and message["arousal"]["known"]
-                counts["refused"] += message.get("ok") is False
-            # A second early, so that the last period ends before the devices are closed.
-            if now_s >= (counts["periods"] + 1) * period_s - 1:
-                counts["periods"] += 1
-                end_period()
-    return counts
-
-
-def main(hours=24.0):
-    usages = []
-
-    def measure():
-        usages.append(memory.usage())
-        resident_mb, malloc_mb, blocks = map(operator.sub, usages[-1], usages[0])
-        at_h = len(usages) * hours / _PERIODS
-        print(f"{at_h:5.1f} {resident_mb:+12.2f} {malloc_mb:+10.2f} {blocks:+14}", flush=True)
-
-    print(f"{workload.machine()}\nhours  resident MB  malloc MB  Python blocks")
-    with tempfile.TemporaryDirectory() as folder:
-        counts = run(hours * 3600, folder, end_period=measure)
-        sizes = [path.stat().st_size for path in Path(folder).iterdir()]
-    growth_mb = [usage.resident_mb - usages[0].resident_mb for usage in usages]
-    print(
-        f"{hours:g} simulated hours, {counts['faults']} faults; "
-        f"{counts['affect']} estimates, {counts['known']} known; {counts['turn_end']} turns, "
-        f"{counts['response']} responses, {counts['refused']} refusals; "
-        f"{len(sizes)} session files of {sum(sizes) / 1e6:.0f} MB in all\n"
-        f"{usages[0].resident_mb:.1f} MB resident after the warm-up grew by {growth_mb[-1]:.2f} MB "
-        f"at the end, and {max(growth_mb):.2f} MB at the most (target under {TARGET_MB:g})"
-    )
-    did_the_work = counts["known"] and counts["response"] == counts["turn_end"]
-    return max(growth_mb) >= TARGET_MB or not did_the_work
+def main(minutes=30.0, seed=1):
+    spared = [(program, kind) for program in _MOST_MB for kind in ENDINGS]
+    outcomes, targets = faults.run_both(int(seed), seconds=60 * minutes, spared=spared), Targets()
+    for setup, outcome in outcomes.items():
+        for program, usages in outcome.usages.items():
+            if len(usages) < _LEAST_SPELLS:
+                return "The run was too short to show growth. Give it five minutes or more."
+            print(
+                f"{setup}, {program}, after each spell:", *(f"{mb:.1f}" for mb, *_ in usages), "MB"
+            )
+            limits = {"MB": _MOST_MB[program], "threads": 0, "open files": 0}
+            for (unit, most), last, grown in zip(
+                limits.items(), usages[-1], growth(usages), strict=True
+            ):
+                targets.at_most(f"  {last:.0f} {unit} at the end; growth", grown, most)
+    return targets.any_missed or any(its.problems for its in outcomes.values())
 
 
 if __name__ == "__main__":

@@ -1,62 +1,66 @@
 """Short, seeded runs of the endurance benchmarks, and proof that their checks can fail."""
 
+import numpy as np
 import pytest
 
-from bench import fault_plan, faults, fleet, soak
-from bench.fault_plan import Outages, Spell
+from bench import fault_audit as audit
+from bench import fleet, soak, virtual_soak
+from bench.fault_plan import Strike
 from edge.sessions.layout import SUFFIX
-from firmware_bridge.emulation.faults import KINDS, parse_fault
 from firmware_bridge.sources.cyton.protocol import CytonDecoder
+from firmware_bridge.stream import Block, Stream
+from tests.daemon.test_recording import essence
+from tests.support import at
 
 
-def spell_of(text, quiet_s):
-    fault = parse_fault(text)
-    end_s = fault.start_s + fault.duration_s
-    return [Spell([fault], end_s, end_s + quiet_s)]
+def test_each_check_of_the_fault_run_passes_what_is_right_and_finds_what_is_wrong():
+    ledger = audit.Ledger(("cyton",), until_s=60, strikes=[Strike("cyton", "silence", 10, 10)])
+    values = np.random.default_rng(0).normal(0, 20, (600, 1))
+    ledger.note_sent("eeg", np.arange(600) / 10, values[:, 0])
+
+    def lost(row, late_s=0.0):
+        block = Block(Stream("eeg", 10.0, ("Cz",)), late_s, np.delete(values, row, axis=0))
+        return len([*audit.lost_samples(ledger, [block], [])])
+
+    assert (lost(150), lost(50), lost(400), lost(150, late_s=1)) == (0, 1, 1, 2)
+
+    def trusted(at_s, usable, arousal):
+        body = {"modalities": {"eeg": {"usable": usable, "arousal": arousal, "valence": None}}}
+        health = {"devices": {"eeg": {"quality": {"eeg": {"usable": usable}}}}}
+        published = [(at_s, "affect", body), (at_s, "health", health)]
+        return len([*audit.trusted_dead(ledger, published)])
+
+    assert (trusted(12, True, 0.9), trusted(14, False, None), trusted(21, True, 0.9)) == (0, 0, 0)
+    assert (trusted(14, False, 0.9), trusted(14, True, None)) == (1, 2)
+
+    def unstored(name, times):
+        events = [at(1, "mark", id=name, label="x")] * times
+        reply = 1, "reply/mark", {"id": name, "ok": True}
+        return len([*audit.lost_requests(ledger, events, [reply])])
+
+    assert [*(unstored("good", times) for times in range(3)), unstored("bad", 1)] == [1, 0, 1, 1]
+
+    said = [(t, {"boot_id": b, "seq": n}) for b in "ab" for n, t in enumerate(("info", "health"))]
+    published = [(1, *message) for message in said]
+    assert [len([*audit.lost_messages(ledger, said[:n], published)]) for n in (4, 3)] == [0, 1]
+    again, cue = essence(said), ("cue", {})
+    replays = again, [*again[:2], cue, *again[2:]], again[:3], [again[0], cue, *again[1:]]
+    assert [len([*audit.wrong_replay(ledger, said, its)]) for its in replays] == [0, 0, 1, 1]
+
+    ledger.logs |= {"daemon": "eeg: streaming.", "voice": "Traceback (most recent call last):"}
+    assert len([*audit.bad_logs(ledger)]) == 1
+    assert [*soak.growth([(100 + n, 9 + n % 2) for n in range(8)])] == [4, 0]
 
 
-@pytest.mark.slow
-def test_every_kind_of_fault_is_survived_and_no_dead_signal_is_trusted():
-    plan = fault_plan.spells(len(fault_plan.PAIRS), seed=3)
-
-    audits = faults.run(plan, seed=3)
-
-    assert {fault.kind for fault in fault_plan.faults_of(plan)} == set(KINDS)
-    for audit in audits.values():
-        assert audit.violations == []
-        assert audit.counts["dead in health"] > 0
-        assert audit.counts["dead in affect"] > 0
-        assert audit.recovered == audit.long_spells != []
-
-
-def test_a_gate_that_ignores_loose_electrodes_is_caught(monkeypatch):
-    for module in ("features", "modality"):
-        monkeypatch.setattr(f"edge.modalities.eda.{module}.contact_fault", lambda *_: None)
-
-    audits = faults.run(spell_of("shimmer3:electrodes-off@25+5", quiet_s=1), seed=0)
-
-    for audit in audits.values():
-        found = {violation.partition(": ")[2] for violation in audit.violations}
-        assert found == {"health trusts dead eda", "affect trusts dead eda"}
-
-
-def test_a_bug_that_the_reader_swallows_still_ends_the_run(monkeypatch):
+def test_a_bug_that_the_reader_swallows_still_ends_a_virtual_soak(monkeypatch, tmp_path):
     monkeypatch.setattr(CytonDecoder, "feed", lambda *_: 1 / 0)
 
     with pytest.raises(ZeroDivisionError):
-        faults.run(spell_of("cyton:silence@5+1", quiet_s=1), seed=0)
+        virtual_soak.run(10, tmp_path)
 
 
-def test_overlapping_outages_count_as_one_and_damage_as_none():
-    texts = ["cyton:unplug@10+2", "cyton:silence@11+4", "shimmer3:lost-bytes@10+9"]
-    outages = Outages([parse_fault(text) for text in texts])
-
-    assert [s for s in range(20) if outages.is_dead("eeg", s)] == [13, 14, 15]
-    assert not any(outages.is_dead("ppg", s) for s in range(20))
-
-
-def test_a_short_soak_answers_every_turn_and_records_every_session(tmp_path):
-    counts = soak.run(300, tmp_path)
+def test_a_short_virtual_soak_answers_every_turn_and_records_every_session(tmp_path):
+    counts = virtual_soak.run(300, tmp_path)
 
     assert min(counts["faults"], counts["known"], counts["session_start"]) > 0
     assert counts["response"] == counts["turn_end"] > 0

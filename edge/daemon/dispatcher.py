@@ -15,7 +15,7 @@ from edge.daemon.host import unix_less
 from edge.daemon.kernels import Kernels
 from edge.daemon.link import Link
 from edge.daemon.outlets import Outlets
-from edge.daemon.recorder import Recorder
+from edge.daemon.recorder import COMMIT_S, Recorder
 from edge.engine.core import Engine, Output
 from edge.engine.dialog import OVERTAKEN
 from edge.engine.events import Event, MicrophoneReport, RecorderState, Request, Resumed, Tick
@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 
 _OPENS_A_SESSION = (requests.SessionStart, requests.SessionEnd)
 _OF_A_HOP = ("affect", "expression")
+_RECEIPTS = ("reply/turn_end", "reply/mark", "reply/rating", "reply/questionnaire", "reply/step")
+"""Whoever gets one of these sends its request no more, so it waits until that is on the disk."""
 
 
 class Dispatcher:
@@ -88,6 +90,8 @@ class Dispatcher:
         self.feed(Resumed(now_s, saved.snapshot, tuple(changes), recording))
 
     def tick(self, now_s: float) -> None:
+        if self._recorder:
+            self._recorder.release(now_s - COMMIT_S)
         if (
             self._recorder
             and (health := self._recorder.health(now_s)) != self._engine.recorder.health
@@ -152,6 +156,8 @@ class Dispatcher:
         """What waits is answered, and the session is left ready to be resumed."""
         self._stop_waiting()
         self._save()
+        if self._recorder:
+            self._recorder.release(self._clock())
 
     def _pass_on(self, outputs: list[Output], compute_ms: float) -> None:
         born_s = None
@@ -163,7 +169,10 @@ class Dispatcher:
                     log.warning("ALERT: %s", output.body["message"])
                 if output.topic == "affect":
                     output.body["compute_ms"] = round(compute_ms, 3)
-                self._link.publish(output, born_s if output.topic in _OF_A_HOP else None)
+                if self._recorder and output.topic in _RECEIPTS:
+                    self._link.publish(output, defer=self._recorder.when_written)
+                else:
+                    self._link.publish(output, born_s if output.topic in _OF_A_HOP else None)
             else:  # A hop. After a stall, old windows are recorded but not sent.
                 born_s = output.time_s
 

@@ -100,11 +100,16 @@ class Link:
             self._thread.join(_GOODBYE_S)
 
     def publish(
-        self, message: Message, born_s: float | None = None, *, is_kept: bool = True
+        self,
+        message: Message,
+        born_s: float | None = None,
+        *,
+        is_kept: bool = True,
+        defer: Callable[[Callable[[], None]], None] | None = None,
     ) -> None:
         """`born_s` is when its content was true, on our clock; by default, now.
 
-        One that is not kept stays out of the session's file.
+        One that is not kept stays out of the session's file. `defer` is left to do the sending.
         """
         with self._lock:
             if message.topic == "response":
@@ -118,12 +123,19 @@ class Link:
                 return
             if message.topic == "response" and self._has_accounts:
                 sent = _encode(unexplained(fields))
-            self.outbox.put(message.topic, sent, born_s or self._clock())
-            if message.topic in RETAINED:
-                self._retained[message.topic] = sent
-            self._probe()
             if self.on_publish and is_kept:
                 self.on_publish(message.topic, payload)
+            if defer:
+                defer(lambda: self._send(message.topic, sent, born_s))
+            else:
+                self._send(message.topic, sent, born_s)
+
+    def _send(self, topic: str, payload: str, born_s: float | None) -> None:
+        with self._lock:
+            self.outbox.put(topic, payload, born_s or self._clock())
+            if topic in RETAINED:
+                self._retained[topic] = payload
+            self._probe()
 
     def _enveloped(self, message: Message) -> dict[str, Any]:
         return enveloped(message, self.boot_id, next(self._seq), time.time())

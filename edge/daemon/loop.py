@@ -133,7 +133,7 @@ class Daemon:
         sys.setswitchinterval(0.0005)
         if self._recorder:
             self._recorder.start()
-        self.requests.start()
+        self.requests.start(self._recorder.last_requests if self._recorder else ())
         self._link.start()
         for reader in self._readers:
             reader.start()

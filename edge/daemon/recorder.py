@@ -1,5 +1,6 @@
 """Which sessions are recorded, and the thread that writes them so that no disk holds up a hop."""
 
+import contextlib
 import errno
 import itertools
 import logging
@@ -7,6 +8,7 @@ import math
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +18,7 @@ from edge.daemon.spool import Item, Spool
 from edge.engine.core import Engine
 from edge.engine.events import Request, Resumed
 from edge.sessions.layout import NAME, SUFFIX, UNNAMED
+from edge.sessions.reader import Session
 from edge.sessions.writer import Header, Published
 from edge.wire import requests
 from edge.wire.messages import RecordingHealth
@@ -70,7 +73,10 @@ class Recorder:
         self._uses_names = _was_last_named(folder)
         self._losses: list[str] = []
         self._answered_s = self._written_s = math.inf  # The disk has not been asked yet.
-        self._stopping = threading.Event()
+        self.last_requests: list[tuple[str, str | int]] = []
+        """The verbs and ids with which the file of a resumed session ends."""
+        self._callers: deque[tuple[float, Callable[[], None]]] = deque()
+        self._is_stopping, self._wanted = False, threading.Event()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
 
     def start(self) -> None:
@@ -97,6 +103,8 @@ class Recorder:
         self._uses_names = bool(pseudonym) or bookmark.path is None
         self._is_lead_in = bookmark.is_lead_in
         if bookmark.path:
+            with contextlib.suppress(InputError):
+                self.last_requests = Session(Path(bookmark.path)).last_requests()
             fits = bookmark.settings == self._settings and os.path.lexists(bookmark.path)
             spool = self._spool(pseudonym, Path(bookmark.path) if fits else None)
             spool.dropped = bookmark.dropped_events
@@ -128,6 +136,23 @@ class Recorder:
             else:
                 spool.put(item)
 
+    def when_written(self, call: Callable[[], None]) -> None:
+        """Writes at once what has been put, and then calls, even if that failed."""
+        if not self._current or self._clock() - self._answered_s > STALLED_AFTER_S:
+            call()
+        else:
+            self._callers.append((self._clock(), call))
+            self._wanted.set()
+
+    def release(self, until_s: float) -> None:
+        """Those that began to wait by then wait no longer."""
+        calls = []
+        with self._lock:
+            while self._callers and self._callers[0][0] <= until_s:
+                calls.append(self._callers.popleft()[1])
+        for call in calls:
+            call()
+
     def health(self, now_s: float) -> RecordingHealth:
         spool = self._current
         earlier = next((its.problem for its in list(self._spools) if its.problem), None)
@@ -147,7 +172,8 @@ class Recorder:
         """Waits until all is written, or nothing has been for `patience_s`. Says what is lost."""
         self._switch_to(None)
         self._written_s = self._clock()
-        self._stopping.set()
+        self._is_stopping = True
+        self._wanted.set()
         if self._thread.is_alive():
             self._thread.join(STALLED_AFTER_S)
         if self._thread.is_alive():
@@ -158,6 +184,7 @@ class Recorder:
 
     def write(self) -> None:
         """Each file has its own turn, so that one's trouble holds up no other."""
+        began_s = self._clock()
         for spool in list(self._spools):
             is_over = spool.is_over
             for _ in spool.write():
@@ -167,9 +194,12 @@ class Recorder:
                 with self._lock:
                     self._spools.remove(spool)
         self._answered_s = self._clock()
+        self.release(began_s)
 
     def _run(self) -> None:
-        while not self._stopping.wait(COMMIT_S):
+        while not self._is_stopping:
+            self._wanted.wait(COMMIT_S)
+            self._wanted.clear()
             self.write()
         self.write()
         while self._spools:

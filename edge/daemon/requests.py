@@ -4,7 +4,7 @@ import logging
 import queue
 import threading
 from collections import Counter, OrderedDict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from edge.common.rate_limit import TokenBucket
 from edge.daemon.host import unix_less
@@ -62,11 +62,14 @@ class Gate:
             problem = f"Too many {verb} requests: the limit is {bucket.per_s:g} a second."
             raise BadRequest(f"{problem} Slow down.", body.id, "rate_limited")
         if body.id is not None:
-            self._seen[verb, body.id] = None
-            if len(self._seen) > REMEMBERED_IDS:
-                self._seen.popitem(last=False)
+            self.remember(verb, body.id)
         self._admitted[verb] += 1
         return body
+
+    def remember(self, verb: str, request_id: str | int) -> None:
+        self._seen[verb, request_id] = None
+        if len(self._seen) > REMEMBERED_IDS:
+            self._seen.popitem(last=False)
 
     def note_served(self, body: Body) -> None:
         self._served[requests.VERB_OF[type(body)]] += 1
@@ -104,7 +107,10 @@ class RequestQueue:
         """How many can be taken."""
         return len(self._ready)
 
-    def start(self) -> None:
+    def start(self, carried_out: Iterable[tuple[str, str | int]] = ()) -> None:
+        """Takes the verbs and ids from before a restart, whose replies may have been lost."""
+        for verb, request_id in carried_out:
+            self._gate.remember(verb, request_id)
         self._thread.start()
 
     def stop(self) -> None:

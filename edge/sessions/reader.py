@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 
 _LONGEST_PAUSE_S = 86_400.0
 _MOST_CHANNELS = 256
+_LAST_ROWS = 20_000
+"""About a quarter of an hour."""
 # The settings that shape the engine's output. The rest name files and hosts.
 _REPLAYED = (
     *("device_id", "profile", *SOURCES, "window", "ppg", "baseline", "model.learns"),
@@ -113,6 +115,17 @@ class Session:
             for row in db.execute(query, ("job", "resumed")):
                 event = layout.from_row(layout.Row(*row), {})
                 yield from event.changes if isinstance(event, Resumed) else [cast(JobDone, event)]
+
+    def last_requests(self) -> list[tuple[str, str | int]]:
+        """The verb and id of those near the end that have one."""
+        query = (
+            "SELECT kind, data FROM events WHERE kind LIKE 'request/%' "
+            "AND n > (SELECT max(n) FROM events) - ? ORDER BY n"
+        )
+        with self._open() as db:
+            rows = db.execute(query, [_LAST_ROWS])
+            ids = ((kind.removeprefix("request/"), json.loads(data)["id"]) for kind, data in rows)
+            return [(verb, its) for verb, its in ids if its is not None]
 
     def samples(self, signal: Signal, *, has_samples: bool = True) -> Iterator[Block | Gap]:
         """One signal's events, without unpacking the others'. Only `events` checks their times."""

@@ -92,6 +92,23 @@ def test_a_disk_that_hangs_is_reported_and_past_the_limit_samples_give_way(
     assert isinstance(last, Request)
 
 
+def test_a_receipt_waits_for_the_write_but_not_for_a_disk_that_hangs(recorder, folder):
+    receipts = []
+    record(recorder, "P1", "a")
+    recorder.when_written(lambda: receipts.append(marks(*folder.glob("*.sqlite"))))
+    assert receipts == []
+    recorder.write()
+    assert receipts == [["a"]]
+
+    before_s = time.monotonic()
+    recorder.when_written(lambda: receipts.append("given up"))
+    recorder.release(before_s)
+    assert len(receipts) == 1
+    recorder.release(time.monotonic())
+    finish(recorder)
+    assert receipts[1:] == ["given up"]
+
+
 def test_a_slow_disk_is_waited_for_while_it_takes_anything(recorder, folder, monkeypatch):
     append = SessionWriter.append
     monkeypatch.setattr(SessionWriter, "append", lambda *a: time.sleep(1) or append(*a))

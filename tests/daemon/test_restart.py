@@ -85,6 +85,23 @@ def test_which_sessions_resume_with_recording_off(lab, client, pseudonym, end, r
     assert session["condition"] == ("neutral" if resumes else "empathetic")
 
 
+def test_what_was_acknowledged_outlasts_a_kill_and_is_not_done_twice(lab, client):
+    lab.record()
+    daemon, _ = started(lab, client)
+    client.ask("session_start", pseudonym="P03")
+    client.ask("turn_end", id="turn", text="We went there every summer.")
+    client.ask("mark", id=7, label="door")
+    daemon.stop(signal.SIGKILL)
+
+    daemon, _ = started(lab, client)
+    assert client.ask("turn_end", id="turn", text="We went there.")["code"] == "duplicate"
+    assert client.ask("mark", id=7, label="door")["code"] == "duplicate"
+    assert client.ask("mark", id="turn", label="window")["ok"]
+    daemon.stop()
+    stored = Session(lab.sessions()[-1]).last_requests()
+    assert stored[1:] == [("turn_end", "turn"), ("mark", 7), ("mark", "turn")]
+
+
 @pytest.mark.slow
 def test_under_other_settings_a_session_goes_on_in_a_new_file(lab, client):
     lab.record()
