@@ -19,7 +19,8 @@ KILL_LOSES_S = 1.0
 _DEAD_AFTER_S = {"lsl.eeg": 4.0, "lsl.eda": 4.0, "strap": 6.0}
 """Three seconds, as for a board, and as long again as the source may keep a sample back."""
 _RECONNECTS_S, _RESYNCS_S = 12.0, 0.3
-_OUT_OF_PLACE_S = {"strap": 2.0}
+_OUT_OF_PLACE_S = {"strap": 2.0, "lsl.eeg": 1.0, "lsl.eda": 1.0}
+"""Among jittered stamps, small losses pass for jitter, and show only two seconds later."""
 _ROUNDING = {("cyton", "eeg"): 0.2, ("shimmer3", "ppg"): 0.4, ("shimmer3", "eda"): 0.05}
 _NOT_FED = ["invalid", "too_large", "unknown_verb", "duplicate", "rate_limited", "wrong_session"]
 """A request that is refused so never reaches the engine, and a replay lacks its reply."""

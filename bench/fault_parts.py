@@ -6,21 +6,19 @@ import json
 import random
 import signal
 import socket
-import subprocess
 import threading
 import time
-from io import BytesIO
 
 import numpy as np
-import soundfile
 from scipy.signal import resample_poly
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import unix_connect
 
 from bench.fault_plan import SOURCES
-from edge.config.settings import Config
+from edge.config.settings import Config, Voice
 from edge.voice.sound import HZ, to_pcm
-from edge.wire.page_audio import socket_path
+from edge.voice.synthesis import Synthesiser
+from edge.wire.page_audio import SPEECH_HZ, socket_path
 from firmware_bridge.emulation.faults import CYTON, Fault
 from firmware_bridge.emulation.tape import Tape
 from tests.lsl.kit import outlet
@@ -209,10 +207,9 @@ class Page(Part):
 
     def __init__(self, ledger):
         super().__init__(ledger)
-        command = ["espeak-ng", "--stdout", "-s", "150", "We went to the lake every summer."]
-        wave = subprocess.run(command, capture_output=True, check=True).stdout
-        sound, rate_hz = soundfile.read(BytesIO(wave), dtype="float32")
-        self._sentence, self._unsaid = resample_poly(sound, HZ, rate_hz) / 3, np.zeros(0)
+        # It often falls on the agent's words, over which only clear speech is believed.
+        (said,) = Synthesiser(Voice()).say("We went to the lake every summer.")
+        self._sentence, self._unsaid = resample_poly(said.sound, HZ, SPEECH_HZ), np.zeros(0)
         self._noise = np.random.default_rng(ledger.seed)
         self._socket, self._sent_s, self.answered_s = None, time.monotonic(), 0.0
         self.callback(self._hang_up)

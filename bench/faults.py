@@ -187,6 +187,7 @@ def run(setup, seed, n_spells=None, seconds=math.inf, spared=()):
 
 def run_both(seed, **length):
     """Prints what was done and found, and returns each set-up's outcome."""
+    workload.RECIPE.extractor(workload.CONFIG.window.length_s, 50).warm_up()
     began_s, spawn = time.monotonic(), multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(len(SETUPS), spawn) as pool:
         runs = {setup: pool.submit(run, setup, seed, **length) for setup in SETUPS}
