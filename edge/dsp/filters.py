@@ -76,25 +76,26 @@ def zero_phase(sections: Floats, x: Floats) -> Floats:
 
 
 @kernel
-def _run_columns(sections: Floats, x: Floats) -> None:
-    """In place and from rest, in transposed direct form II."""
+def forwards(sections: Floats, x: Floats, settle: int) -> Floats:
+    """Filter each column once, from rest, less the mean of its first `settle` rows.
+
+    Taking that level off first keeps an electrode's offset from ringing through a high-pass.
+    """
     n, columns = x.shape
-    for s in range(len(sections)):
+    out, level, first = np.empty((n, columns)), np.zeros(columns), min(settle, n)
+    for i in range(first):
+        for c in range(columns):
+            level[c] += x[i, c]
+    level /= first
+    for i in range(n):
+        for c in range(columns):
+            out[i, c] = x[i, c] - level[c]
+    for s in range(len(sections)):  # In transposed direct form II.
         b0, b1, b2, a1, a2 = sections[s]
         z1, z2 = np.zeros(columns), np.zeros(columns)
         for i in range(n):
             for c in range(columns):
-                y = b0 * x[i, c] + z1[c]
-                z1[c], z2[c] = b1 * x[i, c] + z2[c] - a1 * y, b2 * x[i, c] - a2 * y
-                x[i, c] = y
-
-
-@np.errstate(all="ignore")
-def forwards(sections: Floats, x: Floats, settle: int) -> Floats:
-    """Filter each column once, less the mean of its first `settle` rows.
-
-    Taking that level off first keeps an electrode's offset from ringing through a high-pass.
-    """
-    out: Floats = np.subtract(x, x[:settle].mean(axis=0), order="C")
-    _run_columns(sections, out)
+                y = b0 * out[i, c] + z1[c]
+                z1[c], z2[c] = b1 * out[i, c] + z2[c] - a1 * y, b2 * out[i, c] - a2 * y
+                out[i, c] = y
     return out

@@ -75,13 +75,14 @@ def _dead_columns(x: Floats, slice_rows: int, low: float, high: float) -> NDArra
     dead_slices = np.zeros(columns, np.int64)
     for k in range(slices):
         start, stop = n - (k + 1) * slice_rows, n - k * slice_rows
+        railed, changes = np.zeros(columns, np.int64), np.zeros(columns, np.int64)
+        for i in range(start + 1, stop):
+            for c in range(columns):
+                railed[c] += (x[i, c] <= low) | (x[i, c] >= high)
+                changes[c] += x[i, c] != x[i - 1, c]
         for c in range(columns):
-            railed = changes = 0
-            for i in range(start + 1, stop):
-                railed += (x[i, c] <= low) | (x[i, c] >= high)
-                changes += x[i, c] != x[i - 1, c]
-            is_flat = changes < slice_rows / 2 and _is_flat(x[start:stop, c])
-            fault = 2 if railed > 0.6 * slice_rows else 1 if is_flat else 0
+            is_flat = changes[c] < slice_rows / 2 and _is_flat(x[start:stop, c])
+            fault = 2 if railed[c] > 0.6 * slice_rows else 1 if is_flat else 0
             dead_slices[c] += fault > 0
             # A channel that has just died is dead, however good the rest of its window was.
             if fault and not verdict[c] and (k == 0 or dead_slices[c] > MOST_MISSING * slices):
@@ -114,4 +115,5 @@ def is_moving(x: Floats, stream: Stream, rail_margin: float) -> bool:
     """
     low, high = _limits(stream, rail_margin)
     is_varied = 2 * len(set(x[:, 0].tolist())) > len(x)
-    return is_varied and bool(((low < x[-1]) & (x[-1] < high) & (x[-1] != x[0])).all())
+    ends = zip(x[0].tolist(), x[-1].tolist(), strict=True)
+    return is_varied and all(low < last < high and last != first for first, last in ends)

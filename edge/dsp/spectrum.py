@@ -1,6 +1,7 @@
 """Welch's power spectrum by band and channel, from the stretches that are not masked."""
 
 import math
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -31,6 +32,27 @@ def _fade(masked: Mask, ramp: int) -> Floats:
     return weights
 
 
+@lru_cache(maxsize=16)
+def hann(size: int) -> Floats:
+    return np.hanning(size)
+
+
+@kernel
+def _tapered(x: Floats, weights: Floats, window: Floats) -> tuple[Floats, float]:
+    """Segments by pair, row, channel and place in the pair; and their tapers' energy."""
+    size, columns = window.size, x.shape[1]
+    count = max(0, (len(x) - size) // (size // 2) + 1)
+    pairs, energy = np.zeros(((count + 1) // 2, size, columns, 2)), 0.0
+    for s in range(count):
+        start = len(x) - size - s * (size // 2)  # Backwards, so the newest always count.
+        for i in range(size):
+            taper = window[i] * weights[start + i]
+            energy += taper * taper
+            for c in range(columns):
+                pairs[s // 2, i, c, s % 2] = taper * x[start + i, c]
+    return pairs, energy
+
+
 @np.errstate(all="ignore")  # With every row masked, the power is NaN.
 def band_power(x: Floats, masked: Mask, rate_hz: float, edges_hz: tuple[float, ...]) -> Floats:
     """A row per band and a column per channel (Welch 1967; Hann, half overlap).
@@ -39,13 +61,18 @@ def band_power(x: Floats, masked: Mask, rate_hz: float, edges_hz: tuple[float, .
     would leave nothing of a person who blinks every two seconds.
     """
     size = segment_length(rate_hz)
-    hann, weights = np.hanning(size + 1)[:-1], _fade(masked, size // 16)
-    squares, energy = np.zeros((size // 2 + 1, x.shape[1])), 0.0
-    for start in range(len(x) - size, -1, -size // 2):  # Backwards, so the newest always count.
-        taper = hann * weights[start : start + size]
-        spectrum = np.fft.rfft(taper[:, np.newaxis] * x[start : start + size], axis=0)
-        squares += spectrum.real**2 + spectrum.imag**2
-        energy += float(taper @ taper)
-    edges = np.searchsorted(np.arange(size // 2) * rate_hz / size, edges_hz)
-    bands: Floats = np.array([squares[low:high].sum(axis=0) for low, high in pairwise(edges)])
-    return 2 * bands / (energy * size)
+    pairs, energy = _tapered(x, _fade(masked, size // 16), hann(size + 1)[:-1])
+    # Two segments, as the parts of a complex one, have the sum of their two-sided powers.
+    both = pairs.view(np.complex128)
+    np.fft.fft(both, axis=1, out=both)
+    squares = np.einsum("skcp,skcp->kcp", pairs, pairs)
+    bands: Floats = np.tensordot(_bins_of(rate_hz, edges_hz), squares, 1).sum(axis=2)
+    return bands / (energy * size)
+
+
+@lru_cache(maxsize=16)
+def _bins_of(rate_hz: float, edges_hz: tuple[float, ...]) -> Floats:
+    """A row for each band, with 1 at its positive and negative frequencies."""
+    size = segment_length(rate_hz)
+    hz = np.minimum(np.arange(size), size - np.arange(size)) * rate_hz / size
+    return np.array([(low <= hz) & (hz < high) for low, high in pairwise(edges_hz)], np.float64)

@@ -11,6 +11,7 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.dsp.deltas import summed
 from firmware_bridge.stream import Floats
 
 MOST_VALUES = 2**20
@@ -45,13 +46,10 @@ def shape_of(data: bytes, n_channels: int) -> tuple[int, int]:
 def unpack(data: bytes, n_channels: int) -> Floats:
     """Raises ValueError for what `pack` did not make."""
     n_rows, _ = shape_of(data, n_channels)
-    content = _inflated(data[_HEAD.size :], 8 * n_rows * n_channels)
-    planes = np.frombuffer(content, np.uint8).reshape(-1, n_channels, n_rows)
-    octets = np.zeros((n_rows, n_channels, 8), np.uint8)
-    octets[:, :, : len(planes)] = planes.T
-    folded = octets.view("<u8")[:, :, 0]
-    wholes = ((folded >> 1) ^ -(folded & 1)).cumsum(axis=0).view(np.int64)
-    return _as_values(_HEAD.unpack_from(data)[1], wholes)
+    planes = _inflated(data[_HEAD.size :], 8 * n_rows * n_channels)
+    if len(planes) % (n_rows * n_channels):
+        raise ValueError("an impossible block")
+    return _as_values(_HEAD.unpack_from(data)[1], summed(planes, n_rows, n_channels))
 
 
 def pack_message(payload: str, like: str) -> bytes | str:
@@ -84,7 +82,7 @@ def _as_wholes(values: Floats) -> tuple[float, Wholes]:
 def _as_values(step: float, wholes: Wholes) -> Floats:
     if step == _FLOAT32:
         return wholes.astype(np.int32).view(np.float32).astype(np.float64)
-    return wholes.view(np.float64) if step == _FLOAT64 else wholes.astype(np.float64) * step
+    return wholes.view(np.float64) if step == _FLOAT64 else wholes * step
 
 
 def _likely_steps(values: Floats) -> list[float]:

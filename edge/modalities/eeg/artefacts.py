@@ -23,20 +23,22 @@ def mask_artefacts(x: Floats, masked: Mask, rate_hz: float) -> float:
     n, columns = x.shape
     rows = round(_SLICE_S * rate_hz)
     slices = (n + rows - 1) // rows
-    peaks_uv, muscle = np.zeros((columns, slices)), np.zeros(slices)
+    peaks_uv, muscle = np.zeros((slices, columns)), np.zeros(slices)
     for s in range(slices):
+        bends = np.zeros(columns)
         for i in range(max(2, min(s * rows, n - rows)), min((s + 1) * rows, n)):
             for c in range(columns):
-                peaks_uv[c, s] = max(peaks_uv[c, s], abs(x[i, c]))
-                muscle[s] += (x[i, c] - 2 * x[i - 1, c] + x[i - 2, c]) ** 2
+                peaks_uv[s, c] = max(peaks_uv[s, c], abs(x[i, c]))
+                bends[c] += (x[i, c] - 2 * x[i - 1, c] + x[i - 2, c]) ** 2
+        muscle[s] = bends.sum()
 
     is_spoilt = np.zeros(slices + 1, np.bool_)
     for c in range(columns):
-        quiet_uv = quantile(peaks_uv[c], 0.25)
+        quiet_uv = quantile(peaks_uv[:, c].copy(), 0.25)
         limit_uv = min(max(_BLINK_UV, _BLINK_TIMES_QUIET * quiet_uv), _NEVER_BRAIN_UV)
         limit_uv = max(limit_uv, _LEAST_TIMES_QUIET * quiet_uv)
         for s in range(slices):
-            if peaks_uv[c, s] > limit_uv:  # The high-pass filter swings back in the next slice.
+            if peaks_uv[s, c] > limit_uv:  # The high-pass filter swings back in the next slice.
                 is_spoilt[s] = is_spoilt[s + 1] = True
     limit = _MUSCLE_TIMES_QUIET * quantile(muscle, 0.25)
     left = 0

@@ -42,11 +42,16 @@ def clean(x: Floats, rate_hz: float, *mains_hz: float) -> Floats:
     return forwards(sections, x, round(_SETTLE_S * rate_hz))
 
 
+@kernel
 def sizes_uv(cleaned: Floats, rate_hz: float) -> Floats:
     """Each channel's rms, once the notch has had half a second to settle."""
-    settled = cleaned[round(0.5 * rate_hz) :]
-    rms: Floats = np.sqrt(np.einsum("ic,ic->c", settled, settled) / len(settled))
-    return rms
+    settled, squares = cleaned[round(0.5 * rate_hz) :], np.zeros(cleaned.shape[1])
+    for i in range(len(settled)):
+        for c in range(squares.size):
+            squares[c] += settled[i, c] ** 2
+    for c in range(squares.size):
+        squares[c] = math.sqrt(squares[c] / len(settled))
+    return squares
 
 
 def _hissing(power: Floats, used: Mask) -> tuple[Mask, Mask]:
@@ -74,7 +79,7 @@ def _reference_to_average(x: Floats, good: Mask, count: int) -> None:
 
 def _judge_channels(x: Floats, cleaned: Floats, stream: Stream) -> list[Fault | None]:
     faults = dead_channels(x, stream, RAIL_MARGIN)
-    for c, size_uv in enumerate(sizes_uv(cleaned, stream.rate_hz)):
+    for c, size_uv in enumerate(sizes_uv(cleaned, stream.rate_hz).tolist()):
         if faults[c] is None and not _FLAT_UV <= size_uv < _NOISY_UV:
             faults[c] = "flat" if size_uv < _FLAT_UV else "noisy"
     return faults

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from edge.dsp.filters import design, zero_phase
 from edge.dsp.integrity import Mask
 from edge.dsp.jit import kernel
+from edge.dsp.spectrum import hann
 from edge.dsp.stats import dot, mean_and_variance, quantile
 from edge.modalities.ppg.beats import shape_of
 from firmware_bridge.stream import Floats
@@ -182,14 +183,18 @@ def is_interference(x: Floats, beats: Floats, is_clean: Mask, rate_hz: float) ->
     # A band of its own, so that every recipe is judged alike.
     y = zero_phase(design(rate_hz, high_pass_hz=0.8, low_pass_hz=7.0), x)
     variation, first, second, lopsided, wavers = _cycles(y, beats, is_clean, rate_hz)
-    spectrum = np.abs(np.fft.rfft((x - x.mean()) * np.hanning(len(x)))) + 1e-300
+    is_plain = is_clean.mean() > _CLEAN_SHARE and first > _PLAIN_FIRST
+    looks_alive = wavers and is_plain and lopsided > _PLAINLY_LOPSIDED
+    is_steady = variation < _LEAST_VARIATION_S or _repeats(y, beats)
+    if is_steady and not looks_alive:
+        return True
+
+    spectrum = np.abs(np.fft.rfft((x - x.mean()) * hann(len(x)))) + 1e-300
     length_s = len(x) / rate_hz
     low, high, above, far = (round(hz * length_s) for hz in (*_PULSE_HZ, *_NO_PULSE_HZ))
-    is_quiet = spectrum[above:].max() < _MOST_ABOVE * spectrum[low:high].max()
-    is_plain = is_quiet and is_clean.mean() > _CLEAN_SHARE and first > _PLAIN_FIRST
-    if wavers and is_plain and lopsided > _PLAINLY_LOPSIDED:
+    if looks_alive and spectrum[above:].max() < _MOST_ABOVE * spectrum[low:high].max():
         return False
-    if variation < _LEAST_VARIATION_S or _repeats(y, beats):
+    if is_steady:
         return True
 
     # Geometric means pass over a spectrum's lines, and measure what lies between them.
