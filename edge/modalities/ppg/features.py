@@ -139,7 +139,7 @@ def read(
         if not math.isnan(features[0]):
             if refines:
                 features[: len(hrv.FEATURES)] = _refined_hrv(y, beats, is_clean, stream.rate_hz)
-            counted = np.union1d(beats[:-1][is_clean], beats[1:][is_clean])
+            counted = beats[np.convolve(is_clean, (True, True))]
             return Reading(None, features, quality=cover, beats=counted)
     fault: Fault = "motion" if cover >= MOTION_COVER else "noisy"
     features = _features(y, beats, intervals_ms, is_whole)

@@ -74,6 +74,7 @@ class Records:
             raise InputError(
                 f"{source} has a damaged or incomplete EDF header. Copy or export it again."
             ) from None
+        self._last_run = -1.0, self.signals
         self._n_records, self.notes = self._count(n_declared)
         if any(text_of(text).encode() != text for _, _, text in self._annotations()):
             self.notes += (not_utf8_note(source),)
@@ -81,7 +82,9 @@ class Records:
     def runs(self) -> Iterator[tuple[float, tuple[EdfSignal, ...]]]:
         """Stretches with no pause in them, each after its start in seconds from the first."""
         for start_s, data in self._runs():
-            yield start_s, self._parse(data)
+            if self._last_run[0] != start_s:  # Tracks that are played together ask for it in turn.
+                self._last_run = start_s, self._parse(data)
+            yield self._last_run
 
     def annotations(self) -> Iterator[tuple[float, float, str]]:
         """Onset from the first sample and duration, in seconds, and text."""
