@@ -82,7 +82,7 @@ def _as_wholes(values: Floats) -> tuple[float, Wholes]:
 def _as_values(step: float, wholes: Wholes) -> Floats:
     if step == _FLOAT32:
         return wholes.astype(np.int32).view(np.float32).astype(np.float64)
-    return wholes.view(np.float64) if step == _FLOAT64 else wholes * step
+    return wholes.view(np.float64) if step == _FLOAT64 else np.multiply(wholes, step, dtype=float)
 
 
 def _likely_steps(values: Floats) -> list[float]:

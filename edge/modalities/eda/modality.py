@@ -45,7 +45,9 @@ EDA = Modality(
     features=FEATURES,
     read=lambda x, unknown, stream, _: read(x, unknown, stream),
     check=lambda rows, stream: Reading(contact_fault(rows, stream)),
-    is_lively=lambda block, _: all(NO_CONTACT_US < us < SATURATED_US for us in block[:, 0].tolist()),
+    is_lively=lambda block, _: all(
+        NO_CONTACT_US < us < SATURATED_US for us in block[:, 0].tolist()
+    ),
     least_rate_hz=3.9,
     most_channels=2,  # The second is the amplifier's range.
     negligible=_negligible,
