@@ -45,10 +45,8 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# All three run, even if one misses a target.
 bench: .venv/.dev
-	@missed=0; for name in hop scaling daemon; do \
-		$(BIN)/python -m bench.$$name || missed=1; done; exit $$missed
+	@$(BIN)/python -m bench $(ARGS)
 
 schemas: .venv/.run
 	$(BIN)/python -m edge.wire.schemas examples/schemas

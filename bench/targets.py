@@ -2,8 +2,8 @@
 
 
 class Targets:
-    def __init__(self):
-        self.any_missed = False
+    def __init__(self, show=print):
+        self.any_missed, self._show = False, show
 
     def at_most(self, name, figure, most, unit=""):
         self._judge(f"{name} {figure:.2f}{unit} (at most {most:g})", figure <= most)
@@ -13,4 +13,4 @@ class Targets:
 
     def _judge(self, line, is_met):
         self.any_missed |= not is_met
-        print(line if is_met else f"{line}  MISSED", flush=True)
+        self._show(line if is_met else f"{line}  MISSED")
