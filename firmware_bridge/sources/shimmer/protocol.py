@@ -9,7 +9,7 @@ from firmware_bridge.errors import BridgeError
 
 TICKS_PER_S = 32768
 SHIMMER3, SHIMMER3R = 3, 10
-BT_STREAM, SD_LOG, LOG_AND_STREAM = 1, 2, 3
+BT_STREAM, LOG_AND_STREAM = 1, 3
 BATTERY_CHANNEL, PPG_CHANNEL, GSR_CHANNEL = 0x03, 0x12, 0x1C
 BATTERY_SENSOR, PPG_SENSOR, GSR_SENSOR = 0x2000, 0x0100, 0x0004
 """The bits that switch those channels on."""
