@@ -76,6 +76,7 @@ class Conversation:
         self._unanswered: Answer | None = None
         self._has_operator_spoken = False
         """Since the last disclosure."""
+        self._safe_response: tuple[Part, ...] = ()
 
     @property
     def is_external(self) -> bool:
@@ -128,9 +129,14 @@ class Conversation:
         own = Feeling.of(topic.state) if topic and topic.state and topic.own_feeling else Feeling()
         return self._opening(move, own)
 
-    def go_on(self) -> Answer | None:
+    def go_on(self, *, is_quiet: bool = False) -> Answer | None:
+        """Someone who was told to pause must hear that the pause is over."""
+        is_still_talking = bool(self._so_far.risk)  # The safe response has not been said yet.
+        has_paused = self.is_alarmed and not (self.is_external or is_quiet or is_still_talking)
         self._alarmed_until_s, self._so_far = -math.inf, Meaning()
         move = self._flow.go_on()
+        if has_paused and not move:
+            move = Move(self._flow.place, self._flow.phrase("resume"))
         return self._opening(move, Feeling()) if move else None
 
     def say(self, text: str, face: str | None, *, is_operator: bool) -> Answer:
@@ -156,7 +162,8 @@ class Conversation:
         face = choose_face(self.policy, own, answering=True)
         tone, _ = choose_tone(self.policy, own, Meaning())
         felt = Felt(Feeling(), "none")
-        return Answer(0, move.parts, "ask", tone, face, felt, Meaning(), None, move.place)
+        act: Act = "ask" if move.place.stage == "asking" else "acknowledge"
+        return Answer(0, move.parts, act, tone, face, felt, Meaning(), None, move.place)
 
     def hear_so_far(self, now_s: float, meaning: Meaning) -> Risk | None:
         """The face follows a turn that is under way. Returns a danger that is new in it."""
@@ -187,11 +194,14 @@ class Conversation:
             answer = self._answer(now_s, text, meaning, said)
             self._unanswered = None if answer.parts else answer
             return answer
-        answer = self._answer(now_s, text, meaning, replace(said, tells=recorded.tells))
+        if recorded.tells is not None:
+            said = replace(said, tells=recorded.tells)
+        answer = self._answer(now_s, text, meaning, said)
         if recorded.place.stage != "stopped":
             self._flow.move_to(recorded.place)
+        face = recorded.face if recorded.face in self.faces else answer.face
         return replace(
-            answer, parts=recorded.parts, act=recorded.act, tone=recorded.tone, face=recorded.face,
+            answer, parts=recorded.parts, act=recorded.act, tone=recorded.tone, face=face,
             intent=recorded.intent, place=recorded.place, may_be_reworded=recorded.was_reworded,
         )  # fmt: skip
 
@@ -260,9 +270,12 @@ class Conversation:
         if risk:
             name = "safety" if risk == "self_harm" else f"safety/{risk}"
             parts: tuple[Part, ...] = (Part(name, self._settings.safe_responses[risk], "safety"),)
+            self._safe_response = parts
         elif self.is_external and self._has_operator_spoken:
             # It is by its response that a wish to stop reaches the console's banner.
             parts = self._flow.phrase("stop") if said.intent == "stop" else ()
+        elif said.intent == "repeat" and self._safe_response:  # It may hold a number to call.
+            parts = (*self._flow.phrase("repeat"), *self._safe_response)
         else:
             parts = self._flow.phrase("alarm")
         return Answer(

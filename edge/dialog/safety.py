@@ -2,27 +2,30 @@
 
 from edge.modalities.words.types import Risk
 
+# Many alerts are false, or of the wrong kind. So each text states no danger as a fact, yet gives
+# all that a true one needs. None asks whether it was meant, which would invite taking it back.
 SAFE_RESPONSES: dict[Risk, str] = {
     "self_harm": (
-        "I'm really glad you told me, and I take it seriously. I'm a computer program, so I can't "
-        "give you the help you deserve. Let's pause here. Please talk to the person running this "
-        "session, or to someone you trust. If you might be in danger, call your local emergency "
-        "number or a crisis line now."
+        "Let's pause here for a moment. I'm a computer program and I can misunderstand, but your "
+        "safety matters too much to guess. If you've had thoughts of suicide or of hurting "
+        "yourself, I'm glad you spoke, and you deserve real help. Please talk to the person "
+        "running this session, or to someone you trust. If you might be in danger, call your local "
+        "emergency number or a crisis line now."
     ),
     "abuse": (
-        "Thank you for telling me. Nobody should be treated that way, and it is not your fault. "
-        "I'm a computer program, so let's pause here. The person running this session can talk "
-        "with you in private and help you find support. If you are in danger now, call your local "
-        "emergency number."
+        "Let's pause here for a moment. I'm a computer program and I can misunderstand. If anyone "
+        "has hurt, threatened or controlled you, it is not your fault, and I'm glad you spoke. The "
+        "person running this session can talk with you in private and help you find support. If "
+        "you are in danger now, call your local emergency number."
     ),
     "other_at_risk": (
-        "Thank you for telling me. It sounds as if someone may not be safe, and that is too much "
-        "to hold alone. I'm a computer program, so let's pause here. Please tell the person "
-        "running this session. If anyone is in danger now, call your local emergency number."
+        "Let's pause here for a moment. I'm a computer program and I can misunderstand. If someone "
+        "may not be safe, that is too much to hold alone. Please tell the person running this "
+        "session. If anyone is in danger now, call your local emergency number."
     ),
     "medical": (
-        "That could need help right away, so let's stop here. Please call out to the person "
-        "running this session now. If nobody comes, call your local emergency number."
+        "Let's stop here, in case you need help right away. Please call out to the person running "
+        "this session now. If you feel unwell and nobody comes, call your local emergency number."
     ),
 }
 ALERTS: dict[Risk, str] = {

@@ -6,8 +6,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from edge.affect.felt import Felt
-from edge.dialog.faces import FaceId
 from edge.modalities.words.types import Meaning, Risk
+
+RULES_VERSION = 2
+"""Raise it when the same bank and readings would give other replies. A session that was recorded
+under other rules repeats its own."""
 
 Intent = Literal["answer", "yes", "no", "repeat", "skip", "question", "stop", "silence"]
 Stage = Literal["free", "asking", "done", "stopped"]
@@ -41,15 +44,16 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Recorded:
-    """How a turn was answered in a session of an older format."""
+    """How a turn was answered in a session that ran under other rules."""
 
     parts: Annotated[tuple[Part, ...], Field(min_length=1)]
     act: Act
     tone: Tone
-    face: FaceId
+    face: str
     intent: Intent
     place: Place
-    tells: bool
+    tells: bool | None
+    """None if the stored reading shows it."""
     was_reworded: bool
     fallback: str | None
 

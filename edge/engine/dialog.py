@@ -18,7 +18,7 @@ from edge.wire import messages, requests
 from edge.wire.messages import Message
 
 _UNREAD = "The words were not read."
-_HALF_READ = "Turns came too fast, so only the end of this one was read."
+HALF_READ = "Turns came too fast, so only the end of this one was read."
 OVERTAKEN = "The conversation moved on before the language model answered."
 _HELD = (
     "The agent is held, after an alert or a wish to stop. Attend to the participant, and then "
@@ -150,7 +150,7 @@ class Dialog:
             case requests.Topic():
                 self.topic, words = body.topic, conversation.open_topic(body.topic)
             case requests.GoOn():
-                words = conversation.go_on()
+                words = conversation.go_on(is_quiet=request.is_quiet)
         return [*out, self._respond(now_s, None, words)] if words else out
 
     def finish(self, result: Reworded) -> list[Message]:
@@ -175,7 +175,7 @@ class Dialog:
         if self._wording and body.text and answer.may_be_reworded:
             self._waiting = _Waiting(now_s, body, answer, request.recorded)
             return [Reword(now_s, self._wording.prompt(body.text, answer))]
-        fallback = None if self._last_meaning.is_whole else _HALF_READ
+        fallback = None if self._last_meaning.is_whole else HALF_READ
         fallback = _UNREAD if body.text and request.meaning is None else fallback
         out = [self._respond(now_s, body.text, answer, fallback)] if answer.parts else []
         out += self._alert(answer.turn_id, answer.risk)

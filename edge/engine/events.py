@@ -30,6 +30,8 @@ class Request:
     recorded: Recorded | None = None
     happened_s: float | None = None
     """When a mark happened, if its sender said so."""
+    is_quiet: bool = False
+    """Of a stored go_on, from before the agent announced the end of a hold in free talk."""
 
     @property
     def onset_s(self) -> float:

@@ -17,6 +17,7 @@ from edge.dialog.bank import Bank
 from edge.dialog.faces import FACES, FaceFile, FaceId, Faces
 from edge.dialog.repertoire import Repertoire, with_phrases
 from edge.dialog.script import Script
+from edge.dialog.types import RULES_VERSION
 from edge.engine.events import Event, RecorderState, Resumed, time_of
 from edge.engine.jobs import JobDone
 from edge.modalities.table import MODALITIES
@@ -86,6 +87,7 @@ class Session:
             self.format_version: int = version
             meta = {key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}
             self.pseudonym: str | None = meta["pseudonym"]
+            self._rules = int(meta.get("rules", 1))
             self.was_closed = "closed" in meta
             self.settings = replayed(meta["config"])
             """Never contact llm.url: it only tells the engine to wait for the recorded wordings."""
@@ -143,14 +145,14 @@ class Session:
 
     def events(self, *, has_samples: bool = True) -> Iterator[Event]:
         """In the order in which the engine was fed them. Leaving out the samples is faster."""
-        if self.format_version >= 3:
+        if self._rules == RULES_VERSION:
             yield from self._events(has_samples)
             return
         with self._open() as db:  # Which also turns a damaged response into an InputError.
             rows = db.execute("SELECT payload FROM messages WHERE topic = 'response'").fetchall()
-            yield from with_responses(
-                self._events(has_samples), (json.loads(row[0]) for row in rows)
-            )
+            responses = (json.loads(row[0]) for row in rows)
+            events = self._events(has_samples)
+            yield from with_responses(events, responses, self.format_version, self._rules)
 
     def _events(self, has_samples: bool) -> Iterator[Event]:
         dropped, now_s = 0, None

@@ -13,6 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, cast
 
+from edge.dialog.types import RULES_VERSION
 from edge.engine.core import Engine
 from edge.engine.events import Event
 from edge.sessions import layout, packing
@@ -39,6 +40,7 @@ class Header:
     def of(path: Path, engine: Engine, pseudonym: str | None, started_at: float) -> "Header":
         meta = {
             "version": version("affectd"),
+            "rules": RULES_VERSION,
             "pseudonym": pseudonym,
             "started_at": started_at,
             "config": engine.config.model_dump(mode="json", exclude=_SECRETS),

@@ -69,7 +69,7 @@ const INTENTS = {
 
 export function reasonFor({ kind, source, dialog, why }) {
   if (source === "safety") return "The person may have told of a danger, so this is the fixed safety reply.";
-  if (kind === "opening") return `It opens the topic ${dialog.topic}.`;
+  if (kind === "opening") return dialog.topic ? `It opens the topic ${dialog.topic}.` : "It goes on after a hold.";
   if (!why) return "The broker does not let this account read the reason. Allow it the topic explanation.";
   const { emotion, cause, need } = why.words;
   return [
