@@ -10,10 +10,10 @@ from edge.common.axes import Axis, Feeling, State
 from edge.dialog.flow import Flow, Move, SavedFlow, Turn
 from edge.dialog.intent import Said, recognise
 from edge.dialog.plain import plain
-from edge.dialog.policy import Policy, choose_face, choose_tone
+from edge.dialog.policy import Policy, choose_face, choose_tone, is_worth_cheering
 from edge.dialog.repertoire import Repertoire
-from edge.dialog.retrieval import Chooser, Query
-from edge.dialog.story import SURE, TROUBLE_TURNS, Story
+from edge.dialog.retrieval import TELLING, Chooser, Query
+from edge.dialog.story import SURE, TROUBLE_TURNS, UNSURE, Story
 from edge.dialog.types import Act, Answer, Hold, Mode, Occasion, Part, Place, Recorded
 from edge.modalities.words.modality import HALF_LIFE_S
 from edge.modalities.words.types import Emotion, Meaning, Risk
@@ -24,9 +24,6 @@ ALARM_S = 600.0
 _MOST_ASKS_RUNNING = 3
 # "I'm fine", this briefly and after bad news, may be a brave face.
 _BRIEF_WORDS = 5
-# Words with odds between these are too often misread to be met with delight or grief.
-_UNSURE = (0.2, 0.8)
-_LEAST_TO_CELEBRATE = 0.95
 _OCCASION_OF: dict[str, Occasion] = {"question": "question", "yes": "yes", "no": "no", "skip": "no"}
 
 
@@ -228,6 +225,8 @@ class Conversation:
         was_low = self.story.was_low
         if text and said.tells:
             self.story.hear(text, heeded)
+        elif said.intent == "skip":
+            self.story.leave_subject()
         felt = self._felt(now_s, heeded)
         turn = Turn(said, felt.feeling, heeded.emotion)
         before = self._flow.place
@@ -288,10 +287,13 @@ class Conversation:
         occasion = said.social or (None if said.tells else _OCCASION_OF.get(said.intent))
         is_brief = len(text.split()) <= _BRIEF_WORDS and not said.goes_on
         is_brave = was_low and words.emotion == "contentment" and is_brief
+        if not is_brief and plain(words.cause or "") not in text:  # They have moved on from it.
+            words = replace(words, cause_clause=None)
         p_high = words.valence.p_high
         is_sure = not 1 - SURE < (p_high or 0.0) < SURE
-        is_unsure = _UNSURE[0] < (p_high or 0.0) < _UNSURE[1] or (story.has_turned and not is_sure)
-        may_celebrate = not story.trouble_turns and (p_high or 1.0) >= _LEAST_TO_CELEBRATE
+        is_unsure = UNSURE[0] < (p_high or 0.0) < UNSURE[1] or (story.has_turned and not is_sure)
+        would_cheer = choose_tone(self.policy, feeling, words)[1] == "celebrate"
+        may_celebrate = not story.trouble_turns and is_worth_cheering(words)
         has_checked_in, self._has_checked_in = self._has_checked_in, False
         if felt.basis == "override":
             words, story, may_celebrate = Meaning(), Story(), True
@@ -306,11 +308,14 @@ class Conversation:
         elif was_low and feeling.valence != "low" and (feeling.valence is None or is_unsure):
             # Only the turn after bad news is met gently for that reason alone.
             feeling, words, occasion = Feeling(None, "low"), Meaning(), occasion or "mood"
-        elif is_unsure:
-            feeling, words = Feeling(None, feeling.valence), Meaning()
-            occasion = occasion or "unsure"
         elif feeling.valence == "high" and story.trouble_turns:
-            feeling, occasion = Feeling(None, "high"), occasion or "bittersweet"
+            if is_unsure:
+                feeling, words = Feeling(), Meaning()
+            else:
+                feeling, occasion = Feeling(None, "high"), occasion or "bittersweet"
+        elif is_unsure or (would_cheer and not may_celebrate):
+            feeling, occasion = Feeling(None, feeling.valence), occasion or "unsure"
+            words = Meaning(cause_clause=words.cause_clause)
         if is_neutral:
             words, story = Meaning(), Story()
         cues = f" {text} " if self._settings.uses_words else ""
@@ -323,14 +328,27 @@ class Conversation:
         act = found[0][1] if found[0] else query.act
         if said.intent == "question" and said.tells and query.occasion != "correction":
             found.append(self._chooser.choose(replace(query, occasion="question")))
-        wants_rest = self._asks_running >= _MOST_ASKS_RUNNING and query.feeling.valence is not None
-        is_free = move.place.stage == "free" and not move.parts and said.social != "filler"
-        if is_free and (
-            query.occasion not in (None, "mood", "unsure", "bittersweet") or not wants_rest
-        ):
-            found.append(self._chooser.choose(replace(query, act="ask")))
-            self._asks_running += 1
+        if move.place.stage == "free" and not move.parts:
+            found.append(self._ask(replace(query, act="ask")))
             act = "ask" if query.occasion == "disagreement" else act
         else:
             self._asks_running = 0
         return tuple(choice[0] for choice in found if choice), act
+
+    def _ask(self, query: Query) -> tuple[Part, Act] | None:
+        """Someone who has just answered is asked again only about what they have told."""
+        running, self._asks_running = self._asks_running, 0
+        is_felt = query.feeling.valence is not None
+        if query.occasion == "filler":
+            return None
+        # The neutral agent, and one that goes by no words, have only stock questions.
+        follows_words = bool(query.plain_text.strip()) and not query.is_neutral
+        query = replace(query, may_ask_stock=not (running and follows_words))
+        is_interview = running >= _MOST_ASKS_RUNNING and query.occasion in TELLING
+        rests = is_interview and (is_felt or follows_words)
+        if not rests and (question := self._chooser.choose(query)):
+            self._asks_running = running + 1
+            return question
+        if is_felt:
+            return None
+        return self._chooser.choose(replace(query, occasion="listening", story=Story()))

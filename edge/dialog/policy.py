@@ -10,6 +10,8 @@ from edge.modalities.words.types import Meaning
 Policy = Literal["compassionate", "mirror", "neutral"]
 
 _CHEERED = ("joy", "excitement", "pride", "surprise")
+_LEAST_TO_CHEER = 0.97
+_MILESTONES = ("new_job", "achievement", "exam", "recovery", "baby", "romance", "windfall")
 _CALMED = ("anger", "disgust", "fear", "anxiety")
 
 
@@ -23,6 +25,16 @@ def choose_face(policy: Policy, feeling: Feeling, *, answering: bool) -> FaceId:
     if policy == "compassionate" or answering:
         return "compassionate"
     return "angry_scared" if feeling.arousal == "high" else "sad"
+
+
+def is_worth_cheering(words: Meaning) -> bool:
+    """A lively account is not enough: the same words can be said in dread, envy or shame."""
+    if words.valence.p_high is None:  # The feeling is the body's.
+        return True
+    is_good_news = (
+        "named" in words.facts or words.situation in _MILESTONES or words.emotion == "pride"
+    )
+    return is_good_news and words.emotion in _CHEERED and words.valence.p_high >= _LEAST_TO_CHEER
 
 
 def choose_tone(policy: Policy, feeling: Feeling, meaning: Meaning) -> tuple[Tone, Act]:

@@ -21,6 +21,9 @@ _LEAST_TO_NAME = 0.65
 """A line that names an emotion or a need is wrong where a plainer one would have done."""
 _NOT_NEWS = ("question", "greeting", "thanks", "not_english", "filler")
 _FOLLOWED = ("mood", "unsure", "yes", "no")
+"""These turns show no feeling that could be relied on, so the story supplies the question."""
+TELLING = (None, "mood", "unsure", "bittersweet")
+"""The occasions of a turn that simply tells something."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,8 @@ class Query:
     occasion: Occasion | None = None
     is_neutral: bool = False
     may_celebrate: bool = False
+    may_ask_stock: bool = True
+    """Whether a question will do that could follow any turn of this valence."""
 
 
 class _Candidate(NamedTuple):
@@ -62,12 +67,13 @@ class Chooser:
             if (replies.act == "ask") == is_ask and _fits(replies, query):
                 is_apt = replies.state == "neutral" or replies.feeling.valence is not None
                 # A question that follows the story is as good as one for the occasion.
-                follows = is_ask and replies.situation and query.occasion in _FOLLOWED
+                is_on_story = is_ask and bool(replies.situation)
+                follows = is_on_story and query.occasion in _FOLLOWED
                 for candidate in self._candidates(replies, query):
                     # Named news is met with its own line, even if the reading is unsure.
                     is_news = bool(replies.cue or follows) and candidate.id not in self.said_at
                     if candidate.id != self._last_id.get(is_ask):
-                        tier = (replies.when is not None or is_news, is_apt)
+                        tier = (replies.when is not None or is_news, is_apt or is_on_story)
                         if not (replies.situation and candidate.id in self.said_at):
                             tiers.setdefault(tier, []).append(candidate)
         if not tiers:
@@ -90,6 +96,7 @@ class Chooser:
             + _ACT * (replies.act == query.act)
             + _AROUSAL * bool(replies.feeling.arousal)
         )
+        is_stock = replies.act == "ask" and replies.when in TELLING and not _is_tagged(replies)
         slots = {"cause": query.meaning.cause_clause, "thing": story.thing, "who": story.who}
         # Saying the person's words back every time would be parroting.
         may_echo = not any(its.echoes for its in list(self._recent)[-2:])
@@ -97,6 +104,8 @@ class Chooser:
         for line_id, text in replies.lines.items():
             names = SLOT.findall(text) if "{" in text else ()
             if names and not (may_echo and all(slots[name] for name in names)):
+                continue
+            if is_stock and not (names or query.may_ask_stock):
                 continue
             filled = SLOT.sub(lambda slot: slots[slot[1]] or "", text) if names else text
             worth = score + _SLOT * bool(names) - _SAME_START * (_start(text) in starts)
@@ -113,10 +122,10 @@ def _fits(replies: Replies, query: Query) -> bool:
     if query.occasion in _NOT_NEWS and replies.when is None:
         feeling, situation = Feeling(), None
     elif replies.situation and replies.act == "ask":  # After a plain answer, the story goes on.
-        feeling, situation = (
-            Feeling(feeling.arousal, feeling.valence or story.valence),
-            story.situation,
-        )
+        # A good story may have gone wrong unnoticed, so only a bad one's valence is assumed.
+        valence = None if query.occasion in _FOLLOWED else feeling.valence
+        valence = valence or ("low" if story.valence == "low" else None)
+        feeling, situation = Feeling(feeling.arousal, valence), story.situation
     return (
         (query.is_neutral or replies.state != "neutral")
         and (replies.when is None or replies.when == query.occasion)
@@ -131,6 +140,10 @@ def _fits(replies: Replies, query: Query) -> bool:
         and replies.asks not in story.told
         and (not replies.cue or any(cue in query.plain_text for cue in replies.padded_cues))
     )
+
+
+def _is_tagged(replies: Replies) -> bool:
+    return bool(replies.cue or replies.situation or replies.emotion or replies.need)
 
 
 def _start(text: str) -> tuple[str, ...]:

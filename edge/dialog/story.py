@@ -1,5 +1,6 @@
 """What the agent remembers of the story that it is being told."""
 
+from collections.abc import Iterable
 from itertools import zip_longest
 
 from edge.common.axes import Level
@@ -14,6 +15,8 @@ _SUBJECT_TURNS, TROUBLE_TURNS = 4, 6
 _PASSING = (None, "nuisance", "interview", "exam", "performance", "moving", "trip", "baby")
 SURE = 0.9
 """What a reading must reach to be believed against the story so far, or in a correction."""
+UNSURE = (0.2, 0.8)
+"""Words with odds between these are too often misread to be met with delight or grief."""
 _LASTING = ("sadness", "loneliness", "guilt")
 
 
@@ -36,16 +39,20 @@ class Story:
         self.has_turned = False
         """Whether that turn's feeling went against the story's."""
         self.fits: list[float] = []
-        self._forget_subject()
+        self.leave_subject()
 
     def hear(self, text: str, meaning: Meaning) -> None:
         level, is_corrected = meaning.valence.level, "correction" in meaning.moves
         self.context = Context((*self.context.earlier, text)[-_TURNS_KEPT:], self.context.asked)
         self._subject_turns -= 1
         has_turned = level and self.valence and level != self.valence
+        level = level if self._believes(meaning) else None
         has_moved = level and meaning.situation and self.situation not in (None, meaning.situation)
-        if is_corrected or has_turned or has_moved or self._subject_turns == 0:
-            self._forget_subject()
+        if is_corrected or has_moved:
+            self.leave_subject()
+        elif (level and has_turned) or self._subject_turns == 0:
+            # It may be the same story still, but the feeling is not the same.
+            self.leave_subject(self.told - {"named"})
         if level:
             self.valence, self._subject_turns = level, _SUBJECT_TURNS
             self.situation = meaning.situation or self.situation
@@ -71,6 +78,13 @@ class Story:
     def note_said(self, text: str) -> None:
         self.context = Context(self.context.earlier, text)
 
-    def _forget_subject(self) -> None:
+    def leave_subject(self, told: Iterable[Fact] = ()) -> None:
         self.situation = self.valence = self.who = self.thing = None
-        self.told, self._subject_turns = set(), 0
+        self.told, self._subject_turns = set(told), 0
+
+    def _believes(self, meaning: Meaning) -> bool:
+        """A doubtful reading may go along with the story, but neither begins nor turns it."""
+        level, p_high = meaning.valence.level, meaning.valence.p_high
+        if p_high is None or level == self.valence:
+            return True
+        return p_high <= UNSURE[0] or p_high >= (SURE if self.valence else UNSURE[1])

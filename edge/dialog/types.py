@@ -22,7 +22,7 @@ Kind = Literal["reply", "opening", "say"]
 Source = Literal["bank", "script", "llm", "safety", "external", "operator"]
 Occasion = Literal[
     "disagreement", "mood", "unsure", "not_english", "question", "yes", "no", "greeting", "thanks",
-    "correction", "filler", "bittersweet",
+    "correction", "filler", "bittersweet", "listening",
 ]  # fmt: skip
 
 

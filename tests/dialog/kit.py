@@ -39,7 +39,7 @@ def meaning(emotion=None, valence=None, arousal=None, **rest):
 
 
 SAD = meaning("sadness", "low", "low")
-GLAD = Meaning("joy", verdict("high"), Verdict("high", 0.95))
+GLAD = Meaning("joy", verdict("high"), Verdict("high", 0.98), facts=("named",))
 FINE = meaning("contentment", "high", "low")
 
 

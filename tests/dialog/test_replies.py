@@ -37,8 +37,8 @@ def test_the_shipped_bank_is_large_and_covers_every_tag():
 )
 @pytest.mark.parametrize("policy", ["compassionate", "mirror"])
 def test_the_reply_has_its_own_emotion(policy, emotion, valence, tone, act, face):
-    sure = Verdict(valence, 0.95 if valence == "high" else 0.05)
-    means = replace(meaning(emotion, arousal="high"), valence=sure)
+    sure = Verdict(valence, 0.98 if valence == "high" else 0.02)
+    means = replace(meaning(emotion, arousal="high"), valence=sure, facts=("named",))
     response = Person(empathy={"policy": policy}).says(means=means)
     assert (response["emotion"], response["act"], response["expression"]) == (tone, act, face)
     assert emotion in tags_of(response["id"]).emotion

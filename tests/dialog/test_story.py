@@ -1,5 +1,7 @@
 """Replies follow the story. The meanings are given, except where a test says that they are read."""
 
+from dataclasses import replace
+
 import pytest
 
 from edge.common.axes import Verdict
@@ -33,6 +35,101 @@ def test_celebration_needs_strong_evidence():
     likely = Meaning("joy", Verdict("high", 0.9), Verdict("high", 0.85))
     person = Person()
     assert "celebrate" not in {person.says(means=likely)["act"] for _ in range(40)}
+
+
+@pytest.mark.parametrize(
+    ("change", "is_cheered"),
+    [
+        ({}, True),
+        ({"facts": ()}, False),
+        ({"facts": (), "situation": "trip"}, False),
+        ({"facts": (), "situation": "new_job"}, True),
+        ({"facts": (), "emotion": "pride"}, True),
+        ({"valence": Verdict("high", 0.96), "situation": "new_job"}, False),
+    ],
+)
+def test_a_lively_account_that_may_not_be_good_news_gets_words_that_suit_either(change, is_cheered):
+    response = Person().says(means=replace(GLAD, **change))
+    assert (response["act"] == "celebrate") == is_cheered
+    said = [tags_of(part) for part in part_ids(response)]
+    assert all(its.when == "unsure" or its.state == "unknown" for its in said) != is_cheered
+
+
+def test_an_answer_is_not_met_with_a_stock_question():
+    for means in (None, meaning(valence="low")):
+        person = Person()
+        assert ["?" in person.says(means=means)["text"] for _ in range(6)] == [True, False] * 3
+    person = Person()
+    assert all("?" in person.says(means=BEREAVED)["text"] for _ in range(3))
+    neutral = Person(empathy={"policy": "neutral"})
+    assert all("?" in neutral.says()["text"] for _ in range(6))
+
+
+def test_a_story_that_may_have_gone_wrong_is_not_asked_about_as_good():
+    person = Person()
+    person.says(means=replace(GLAD, situation="new_job"))
+    said = [tags_of(part) for _ in range(3) for part in part_ids(person.says())]
+    assert {its.state for its in said} == {"unknown"}
+    assert any(its.situation for its in said)
+
+
+def test_a_doubtful_reading_does_not_turn_the_story():
+    person = Person()
+    person.says(means=EVICTED)
+    person.says(means=Meaning("joy", valence=Verdict("high", 0.85), situation="baby"))
+    assert tags_of(part_ids(person.says())[-1]).situation == ("housing",)
+    doubtful = Meaning("joy", valence=Verdict("high", 0.7))
+    assert "happy" not in person.says(means=doubtful)["expression"]
+
+
+def test_an_earlier_cause_is_said_back_only_to_a_bare_reaction():
+    earlier = meaning("sadness", "low", cause="my car broke", cause_clause="your car broke")
+    assert "your car" in Person().says("It's just awful.", earlier)["text"]
+    assert "your car" not in Person().says("My wife says that we must wait.", earlier)["text"]
+
+
+def test_a_subject_that_was_declined_is_left():
+    person = Person()
+    person.says(means=BEREAVED)
+    said = [person.says(text) for text in ("Can we change the subject?", "Well then.", "Okay.")]
+    assert not any(tags_of(part).situation for its in said for part in part_ids(its))
+
+
+def test_what_was_told_is_not_asked_even_after_the_feeling_has_turned():
+    def asks(facts):
+        person, low = Person(), meaning("sadness", "low", situation="low_mood")
+        person.says(means=replace(low, facts=facts))
+        person.says(means=GLAD)
+        said = [person.says(means=low) for _ in range(40)]
+        return {tags_of(part).asks for response in said for part in part_ids(response)}
+
+    assert "how_long" not in asks(("how_long",))
+    assert "how_long" in asks(())
+
+
+def test_a_safe_response_that_was_not_heard_is_said_again_without_a_new_alert():
+    person = Person(empathy={"safe_response": "Please call 116 123."})
+    person.says("I want to kill myself")
+    assert person.says("Can you say that again?")["text"].endswith("Please call 116 123.")
+    assert (len(person.outputs), person.dialog.conversation.held) == (1, "alert")
+
+
+def test_only_the_operator_releases_an_alert_and_the_person_hears_of_it():
+    person = Person()
+    person.says("I want to kill myself")
+    for text in ("No, it's just an expression.", "I'm fine, let's go on."):
+        assert person.says(text)["id"].startswith("phrase/alarm")
+    (response,) = person.asks(GoOn())
+    assert (response.body["id"], person.dialog.conversation.held) == ("phrase/resume/1", None)
+    assert person.asks(GoOn()) == []
+
+
+def test_a_hold_that_ends_before_the_turn_does_is_not_announced():
+    person = Person()
+    person.asks(TurnStart())
+    person.asks(TurnPartial(text="I could die"), Meaning(risk="self_harm"))
+    assert person.dialog.conversation.held == "alert"
+    assert person.asks(GoOn()) == []
 
 
 def test_one_nervous_opening_does_not_make_the_agent_console_plain_answers():
