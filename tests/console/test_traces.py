@@ -100,7 +100,7 @@ def test_skin_is_shown_as_it_is_from_its_first_sample(seconds):
 @contextlib.contextmanager
 def serving(**rings):
     """Yields a function that connects a viewer, and the threads in which samples were copied."""
-    engine = SimpleNamespace(sensing=SimpleNamespace(rings=rings))
+    engine = SimpleNamespace(sensing=SimpleNamespace(rings=rings, kernels="ready"))
     engine.session_id, engine.extractor, copies = "s", EXTRACTOR, []
 
     def wake():

@@ -50,7 +50,7 @@ def succeeds(*arguments, **settings):
 def record(lab, port):
     """A warm, calm stretch and then a cold, aroused one, beside a Shimmer3."""
     daemon, client = lab.daemon(model__path="starter"), lab.listener()
-    client.wait_online()
+    client.wait("health", lambda health: health["kernels"] == "ready", live.START_S)
     client.ask("session_start", pseudonym="P01")
     for celsius, arousal in ((33, 1), (29, 5)):
         set_temperature(port, celsius)
