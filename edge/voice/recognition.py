@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from edge.voice.networks import integer_logits, load, signed_weights
+from edge.voice.networks import load, moonshine_memory, moonshine_step, signed_weights
 from edge.voice.sound import HZ, Sound
 
 _START, _END = 1, 2
@@ -29,11 +29,17 @@ class Recogniser:
     def __init__(self, tokenizer: Path, encoder: Path, decoder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._encoder = load(encoder, signed_weights)
-        self._decoder = load(decoder, signed_weights, integer_logits)
+        self._memory = load(decoder, moonshine_memory, signed_weights)
+        self._decoder = load(decoder, moonshine_step, signed_weights)
         self._no_past = {
             given.name: np.zeros((1, given.shape[1], 0, given.shape[3]), np.float32)
             for given in self._decoder.get_inputs()
-            if given.name.startswith("past_key_values")
+            if ".decoder." in given.name
+        }
+        self._memory_shapes = {
+            given.name: (1, -1, given.shape[1], given.shape[3])
+            for given in self._decoder.get_inputs()
+            if ".encoder." in given.name
         }
 
     def read(self, sound: Sound, draft: tuple[int, ...] = (), insists: bool = False) -> Transcript:
@@ -46,33 +52,33 @@ class Recogniser:
         sound = sound - sound.mean()
         sound = sound * (_WANTED_RMS / (sound.std() + 1e-7))
         sound = np.pad(sound, (0, max(0, _SHORTEST - len(sound))))
-        (states,) = self._encoder.run(None, {"input_values": sound[None]})
-        past, given = dict(self._no_past), [_START, *draft]
+        memory, past, given = self._memory_of(sound), self._no_past, [_START, *draft]
         tokens: list[int] = []
         log_ps: list[float] = []
         while len(tokens) < most and tokens[-1:] != [_END]:
-            feed = {"input_ids": [given], "use_cache_branch": [bool(tokens)]}
-            logits, *present = self._decoder.run(
-                None, feed | past | {"encoder_hidden_states": states}
-            )
-            is_first = not tokens
-            if is_first and insists:
+            logits, *present = self._decoder.run(None, {"input_ids": [given]} | past | memory)
+            if insists and not tokens:
                 logits[0, 0, _END] = -np.inf
             for row, drafted in zip(logits[0], [*given[1:], None], strict=True):
                 tokens.append(token := int(row.argmax()))
                 log_ps.append(-math.log(np.exp(row - row[token]).sum()))
                 if token != drafted:
                     break
-            for name, cache in zip(past, present, strict=True):
-                if ".decoder." in name:
-                    past[name] = cache[:, :, : len(tokens)]
-                elif is_first:
-                    past[name] = cache
+            past = {name: its[:, :, : len(tokens)] for name, its in zip(past, present, strict=True)}
             given = [tokens[-1], *_guess(draft, tokens)]
         kept = tokens[:-1] if tokens[-1] == _END else _without_loop(tokens)
         # It learnt from novels, and puts quotation marks round what sounds like dialogue.
         text = " ".join(self._tokenizer.decode(kept).replace('"', "").split()).strip("'")
         return Transcript(text, tuple(kept), math.exp(np.mean(log_ps[: len(kept) + 1])))
+
+    def _memory_of(self, sound: Sound) -> dict[str, Sound]:
+        """What each step of the decoder looks at, by its heads of attention."""
+        (states,) = self._encoder.run(None, {"input_values": sound[None]})
+        made = self._memory.run(None, {"encoder_hidden_states": states})
+        return {
+            name: its.reshape(shape).swapaxes(1, 2).copy()
+            for (name, shape), its in zip(self._memory_shapes.items(), made, strict=True)
+        }
 
 
 def _guess(draft: tuple[int, ...], tokens: list[int]) -> tuple[int, ...]:

@@ -29,6 +29,9 @@ _JOINT = re.compile(
 )
 _MOST_PHONEMES = 190
 _SAMPLES_PER_STEP = 256
+# The vocoder takes 30 MB for each second, so it is given a part at a time, with all that it sees
+# on either side. The sound is the same.
+_STEPS_AT_ONCE, _STEPS_SEEN = 128, 12
 _USUAL_RMS = 0.07
 _AFTER_S = {".": 0.25, "!": 0.25, "?": 0.25, ",": 0.08, ";": 0.15, ":": 0.15}
 
@@ -74,7 +77,8 @@ class Synthesiser:
             )
         network, settings = checked_files(voice, voice.speaker)
         self._settings = json.loads(settings.read_text("utf-8"))
-        self._network = networks.load(network, networks.with_durations, threads=2)
+        self._planner = networks.load(network, networks.piper_plan, threads=2)
+        self._vocoder = networks.load(network, networks.piper_vocoder, threads=2)
 
     def say(self, text: str, prosody: Prosody | None = None) -> Iterator[Stretch]:
         for clause in clauses_of(text):
@@ -101,9 +105,9 @@ class Synthesiser:
         slowness = usual["length_scale"] * prosody.pitch / prosody.rate
         scales = np.array([usual["noise_scale"], slowness, usual["noise_w"]], np.float32)
         feed = {"input": [ids], "input_lengths": [len(ids)], "scales": scales}
-        made, steps = self._network.run(None, feed)
+        frames, steps = self._planner.run(None, feed)
         made_hz = self._settings["audio"]["sample_rate"] * prosody.pitch
-        sound = soxr.resample(made.ravel(), made_hz, SPEECH_HZ)
+        sound = soxr.resample(np.concatenate([*self._sounds_of(frames)]), made_hz, SPEECH_HZ)
         # The network's own silences vary, and the one at the start would delay the reply.
         loud = np.flatnonzero(np.abs(sound) >= 0.02 * np.abs(sound).max())
         first, last = max(0, loud[0] - SPEECH_HZ // 50), loud[-1] + SPEECH_HZ // 25
@@ -113,6 +117,13 @@ class Synthesiser:
         shapes = shapes_of(phonemes, starts_s[:-1].tolist(), len(sound) / SPEECH_HZ)
         rest = round(_AFTER_S.get(phonemes[-1], 0.0) / prosody.rate * SPEECH_HZ)
         return Stretch(text, np.pad(sound, (0, rest)).astype(np.float32), shapes)
+
+    def _sounds_of(self, frames: Sound) -> Iterator[Sound]:
+        for start in range(0, frames.shape[-1], _STEPS_AT_ONCE):
+            before = min(start, _STEPS_SEEN)
+            part = frames[:, :, None, start - before : start + _STEPS_AT_ONCE + _STEPS_SEEN]
+            (made,) = self._vocoder.run(None, {"frames": part})
+            yield made.reshape(-1, _SAMPLES_PER_STEP)[before : before + _STEPS_AT_ONCE].ravel()
 
 
 def clauses_of(text: str) -> Iterator[str]:

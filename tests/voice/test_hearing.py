@@ -9,6 +9,7 @@ import soundfile
 import soxr
 
 from edge.config.settings import Voice
+from edge.voice import models, networks
 from edge.voice.echo import Echo
 from edge.voice.ending import words_of
 from edge.voice.sound import HZ, level_db
@@ -82,6 +83,18 @@ def test_speech_follows_its_prosody_moves_the_lips_and_is_never_taken_for_the_pe
 
     listener.reset()  # With no canceller at all, its own words give the echo away.
     assert listener.feed(np.concatenate([hiss(0.3), in_a_room(slow), hiss(1)]), text) == []
+
+
+def test_speech_made_in_parts_is_that_of_the_published_network(voice_models):
+    synthesiser = Synthesiser(Voice())
+    published = networks.load(models.checked_files(Voice(), "ljspeech")[0])
+    ids = [1, *[0, 26, 0, 14, 0, 31, 0, 21] * 5, 0, 2]
+    feed = {"input": [ids], "input_lengths": [len(ids)], "scales": np.float32([0, 1.5, 0])}
+
+    parts = list(synthesiser._sounds_of(synthesiser._planner.run(None, feed)[0]))
+
+    assert len(parts) > 1
+    assert np.abs(np.concatenate(parts) - published.run(None, feed)[0].ravel()).max() < 1e-4
 
 
 @pytest.mark.parametrize("echo_gain", [0.0, 0.3])
