@@ -51,6 +51,8 @@ class VoiceClient:
         self._has_met_daemon = False
         self._unanswered: dict[str, tuple[float, Fields]] = {}
         """Each turn_end, with when it was last sent, until the daemon has replied to it."""
+        self._owes_reply = self._resumes = False
+        """No reply has sounded since the last turn, and none had when this one began."""
         self._storing_problem: str | None = None
         self._stopping = threading.Event()
 
@@ -63,9 +65,7 @@ class VoiceClient:
         with contextlib.ExitStack() as stack:
             stack.enter_context(self._daemon)
             self._microphone, self._loudspeaker = open_ports(self._config, ears.deliver, stack)
-            self._mouth = mouth = Mouth(
-                synthesiser, self._loudspeaker, echo, self._send, lambda: listener.hears_speech
-            )
+            self._mouth = mouth = Mouth(synthesiser, self._loudspeaker, echo, self._send, ears)
             self._reporter = Reporter(self._voice, self._microphone, self._loudspeaker, ears)
             log.info("Listening for %s. Ctrl-C stops it.", self._config.device_id)
             if folder := self._voice.audio_dir:
@@ -96,7 +96,7 @@ class VoiceClient:
             before, self._session = self._session, _Session.model_validate(body)
             if self._session.id != before.id:
                 self._mouth.hush()
-                self._button = Button()
+                self._button, self._owes_reply = Button(), False
                 self._reporter.begin_session()
         elif topic == "response":
             self._answer(_Response.model_validate(body))
@@ -150,12 +150,15 @@ class VoiceClient:
             case Began():
                 self._send(session_id, "turn_start", {})  # First, so that it counts as a cut-in.
                 self._mouth.hush()
+                is_mute = self._loudspeaker.problem or self._mouth.problem  # They read the reply.
+                self._resumes = self._owes_reply and not is_mute
             case SoFar():
                 self._send(session_id, "turn_partial", {"text": heard.text, "paused": heard.paused})
             case Ended():
                 fields: dict[str, Any] = {"text": heard.text, "for_session": session_id}
                 fields["tone"] = heard.tone and heard.tone.model_dump()
-                fields["resumes"] = heard.resumes
+                fields["resumes"] = heard.resumes or self._resumes
+                self._owes_reply = session_id == self._session.id
                 self._send_turn(secrets.token_hex(8), fields)
                 self._store(session_id, heard)
 
@@ -172,6 +175,8 @@ class VoiceClient:
                 )
 
     def _send(self, session_id: str, verb: str, fields: Fields) -> None:
+        if verb == "speech_start":
+            self._owes_reply = False
         self._daemon.request(verb, fields | {"for_session": session_id or None})
 
     def _send_turn(self, request_id: str, fields: Fields) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from edge.common.errors import AffectdError
+from edge.voice.ears import Ears
 from edge.voice.echo import LEAD_S, Echo
 from edge.voice.ports import Loudspeaker
 from edge.voice.synthesis import Prosody, Synthesiser
@@ -15,7 +16,7 @@ from edge.wire.page_audio import SPEECH_HZ
 
 _AHEAD_S = 4.0
 _SOFT, _SOFT_FOR_S = 0.1, 0.6
-_YIELDS_S, _GLANCE_S = 1.5, 0.02
+_YIELDS_S, _GLANCE_S, _UNHEARD_S = 1.5, 0.02, 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,11 +35,11 @@ class Mouth:
         loudspeaker: Loudspeaker,
         echo: Echo,
         send: Callable[[str, str, Fields], None],
-        is_talked_over: Callable[[], bool],
+        ears: Ears,
     ) -> None:
         """`send` takes a session's id, a verb and its fields."""
         self._synthesiser, self._loudspeaker, self._echo = synthesiser, loudspeaker, echo
-        self._send, self._is_talked_over = send, is_talked_over
+        self._send, self._ears = send, ears
         self._queue: queue.SimpleQueue[Reply | None] = queue.SimpleQueue()
         self._latest: Reply | None = None
         self._lock = threading.Lock()
@@ -63,7 +64,7 @@ class Mouth:
 
     def tend(self, now_s: float) -> None:
         """It speaks softly while someone may be cutting in, as its echo would drown their words."""
-        if self.is_busy and self._echo.is_present and self._is_talked_over():
+        if self.is_busy and self._echo.is_present and self._ears.listener.hears_speech:
             self._soft_until_s = now_s + _SOFT_FOR_S
         volume = _SOFT if now_s < self._soft_until_s else 1.0
         with self._lock:
@@ -109,7 +110,13 @@ class Mouth:
             self._send(reply.session_id, "speech_end", {})
 
     def _let_them_go_on(self, reply: Reply) -> None:
-        """The person may have begun again since their turn was taken to be over."""
-        until_s = time.monotonic() + _YIELDS_S
-        while self._is_talked_over() and time.monotonic() < until_s:
+        """The person may have begun again since their turn was taken to be over.
+
+        It goes by the moment that the ears have reached, which on a slow computer is not now.
+        """
+        ready_s, ears = time.monotonic(), self._ears
+        while not reply.is_over.is_set():
+            heard_s = time.monotonic() - ears.behind_s - ready_s
+            if heard_s >= (_YIELDS_S if ears.listener.hears_speech else -_UNHEARD_S):
+                return
             reply.is_over.wait(_GLANCE_S)

@@ -20,7 +20,7 @@ from edge.wire.requests import MOST_CHARACTERS, TurnTone
 _LEAST_RUN = 3
 _LEAD = 14
 _PAUSE = 6
-_READ_EVERY, _READ_AT_FIRST_EVERY = 42, 19
+_READ_EVERY, _READ_AT_FIRST_EVERY, _FIRST_WORDS = 42, 19, 100
 # A piece is read again as it grows, so it is closed at a pause once it gives context enough.
 _LONG_PIECE, _LONGEST_PIECE = 220, 440
 _FULL_CHARACTERS = MOST_CHARACTERS - 1000
@@ -163,14 +163,16 @@ class Listener:
         return frames
 
     def _while_speaking(self, turn: _Turn, hurries: bool) -> list[Heard]:
-        every = _READ_AT_FIRST_EVERY if turn.told is None and len(turn.piece) < 100 else _READ_EVERY
+        # Only the first words cannot wait, as they stop the agent. A song may never yield any.
+        is_urgent = turn.told is None and len(turn.piece) < _FIRST_WORDS
+        every = _READ_AT_FIRST_EVERY if is_urgent else _READ_EVERY
         if len(turn.piece) >= _LONGEST_PIECE:
             rest = turn.piece.cut()
             self._close_piece(turn)
             turn.piece = rest
             if self._is_full(turn):
                 return self.finish()
-        elif turn.piece.unread_speech >= every and not (hurries and turn.told is not None):
+        elif turn.piece.unread_speech >= every and (is_urgent or not hurries):
             turn.piece.read(self._recogniser, is_whole=False)
         else:
             return []

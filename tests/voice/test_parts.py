@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import threading
 import time
 import wave
 from types import SimpleNamespace
@@ -24,13 +25,14 @@ from edge.voice.echo import Echo
 from edge.voice.ending import ending_pause_s, for_the_rest_s
 from edge.voice.file_ports import FileLoudspeaker, FileMicrophone
 from edge.voice.files import read_blocks
+from edge.voice.mouth import Mouth, Reply
 from edge.voice.piece import Piece
 from edge.voice.ports import Loudspeaker, Microphone
 from edge.voice.recognition import Transcript
 from edge.voice.report import Reporter
 from edge.voice.rig import open_ports
 from edge.voice.sound import FRAME, HZ
-from edge.voice.synthesis import clauses_of
+from edge.voice.synthesis import Prosody, Stretch, clauses_of
 from edge.voice.timing import Timeline
 from edge.voice.tone import tone_of
 from edge.wire.page_audio import SPEECH_HZ
@@ -139,6 +141,58 @@ def test_falling_behind_and_losing_sound_are_reported(counting, monkeypatch):
     assert late["problem"].startswith("Recognition is behind")
     assert (lost["lost_s"], lost["problem"][:19]) == (2, "Some sound was lost")
     assert reporter.due(2.0, True, ())["lost_s"] == 0
+
+
+def test_in_a_hurry_a_sound_with_no_words_is_not_read_over_and_over(counting):
+    counting._recogniser = Mock(read=Mock(return_value=Transcript()))
+
+    counting.feed(words(*[1] * 1000), hurries=True)
+
+    read = sum(len(call.args[0]) for call in counting._recogniser.read.call_args_list)
+    assert read < 2 * 1000 * FRAME
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_a_reply_waits_until_what_came_before_it_has_been_heard(counting, goes_on):
+    sent, made = [], threading.Event()
+
+    def say(*_):
+        made.set()
+        yield Stretch("Oh.", hiss(0.05), [])
+
+    hearing = ears.Ears(counting, Echo(), lambda *_: mouth.hush())
+    mouth = Mouth(Mock(say=say), Loudspeaker(), Echo(), lambda *its: sent.append(its[1]), hearing)
+    hearing.attend(ears.Attention("a", True))
+    hearing.deliver(0.0, words(*[0] * 30, *[goes_on] * 30))
+    mouth.say(reply := Reply("a", 1, "Oh.", Prosody()))
+    threading.Thread(target=mouth.run, daemon=True).start()
+    assert made.wait(20)
+    assert not reply.is_over.wait(0.2)
+    assert sent == []
+
+    hearing.stop()
+    hearing.run()
+    assert reply.is_over.wait(20)
+    mouth.stop()
+    assert ("speech_start" in sent) != goes_on
+
+
+@pytest.mark.parametrize(
+    ("has_sounded", "problem", "resumes"),
+    [(False, None, True), (True, None, False), (False, "Unplugged.", False)],
+)
+def test_however_late_a_reply_is_a_turn_before_it_resumes_the_last(has_sounded, problem, resumes):
+    voice = VoiceClient(Config())
+    voice._mouth, voice._loudspeaker = Mock(problem=None), Mock(problem=problem)
+    voice._reporter, voice._daemon = Mock(), Mock()
+    voice._obey("session", {"id": "a"})
+    for start_s in (0, 5):
+        voice._tell("a", turns.Began())
+        voice._tell("a", turns.Ended(start_s, start_s + 1, "Hello.", None, hiss(1)))
+        if has_sounded:
+            voice._send("a", "speech_start", {})
+
+    assert [fields["resumes"] for _, fields in voice._unanswered.values()] == [False, resumes]
 
 
 def test_a_tap_is_never_held_and_a_release_leaves_time_for_the_last_syllable():
