@@ -31,6 +31,16 @@ SIGNALS = ("eeg", "ppg", "eda")
 _PACKAGES = {"edge": "edge", "firmware_bridge": "firmware_bridge", "models": "affectd_models"}
 # Under qemu, LLVM would look for the processor in the host's /proc/cpuinfo.
 _CPU = {"NUMBA_CPU_NAME": "cortex-a72", "NUMBA_CPU_FEATURES": "+neon,+fp-armv8,+crc"}
+# ONNX Runtime looks there too, and crashes on an x86's. qemu prefers a file under its own root.
+_CORE = """processor : {}
+Features : fp asimd evtstrm crc32 cpuid
+CPU implementer : 0x41
+CPU architecture: 8
+CPU variant : 0x0
+CPU part : 0xd08
+CPU revision : 3
+
+"""
 
 Affect = dict[str, Any]
 
@@ -38,6 +48,8 @@ Affect = dict[str, Any]
 def arm_python(folder: Path) -> Path:
     """A script that runs Debian's arm64 Python under qemu. It needs no binfmt registration."""
     root, python = folder / "root", folder / "root/usr/bin/python-under-qemu"
+    (root / "proc").mkdir(parents=True, exist_ok=True)
+    (root / "proc/cpuinfo").write_text("".join(map(_CORE.format, range(os.cpu_count()))))
     if python.exists():
         return python
     qemu = tool("qemu-aarch64-static", "apt install qemu-user-static")
@@ -58,7 +70,8 @@ def arm_packages(folder: Path) -> Path:
     """The versions that are installed here, so that only the processor differs."""
     pins, site = folder / "versions.txt", folder / "site"
     pins.write_text("".join({f"{each.name}=={each.version}\n" for each in distributions()}))
-    uv_pip("install", "bookworm", "--target", site, "-c", pins, "-r", PROJECT / "pyproject.toml")
+    wanted = ("-r", PROJECT / "pyproject.toml", "--extra", "voice")
+    uv_pip("install", "bookworm", "--target", site, "-c", pins, *wanted)
     return site
 
 

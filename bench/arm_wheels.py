@@ -39,7 +39,8 @@ def uv_pip(verb: str, release: str, *arguments: str | Path) -> str:
 
 def main() -> None:
     for release, (python, _) in RELEASES.items():
-        lock = uv_pip("compile", release, "--format", "pylock.toml", PROJECT / "pyproject.toml")
+        wanted = (PROJECT / "pyproject.toml", "--extra", "voice")
+        lock = uv_pip("compile", release, "--format", "pylock.toml", *wanted)
         packages = tomllib.loads(lock)["packages"]
         native = []
         for package in packages:
