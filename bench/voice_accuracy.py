@@ -1,7 +1,7 @@
 """How well the voice hears, at full speed: python -m bench.voice_accuracy [PART…].
 
-The parts are words, long, rooms and pauses; by default, all. AFFECTD_VOICE__RECOGNISER chooses the
-network. The speech is real, and the rooms, noises and pauses are simulated.
+The parts are words, long, rooms and pauses; by default, all. Add moonshine-tiny for that network.
+The speech is real, and the rooms, noises and pauses are simulated.
 """
 
 import json
@@ -10,7 +10,7 @@ import time
 from collections import Counter
 
 from bench.targets import Targets
-from edge.config.loading import load_config
+from edge.config.settings import Voice
 from edge.voice import models
 from edge.voice.ending import words_of
 from edge.voice.recognition import Recogniser
@@ -95,7 +95,8 @@ def pauses(_voice, listener, _targets):
 
 
 def main(*names):
-    voice, targets = load_config().voice, Targets()
+    voice = Voice(recogniser="moonshine-tiny") if "moonshine-tiny" in names else Voice()
+    names, targets = set(names) - {voice.recogniser}, Targets()
     listener = Listener(voice)
     for part in (words, long, rooms, pauses):
         if not names or part.__name__ in names:
