@@ -7,7 +7,8 @@ import sys
 
 import numpy as np
 
-from bench import daemon, disk, long, replayed_hop, study, workload
+from bench import daemon, disk, long, replayed_hop, study, voice, workload
+from bench.one_core import Unavailable
 from bench.targets import Targets
 
 
@@ -32,6 +33,26 @@ def _daemon(targets):
     targets.at_most("Later starts", its.start.online_s, 1.5, " s")
     targets.at_most("Resident", its.resident_mb, 300, " MB")
     targets.at_most("A turn at p99", np.percentile(its.turns_ms, 99), 40, " ms")
+
+
+def _voice(targets):
+    for limit, where in (("one-core", "one core"), ("pi-like", "a third of a core")):
+        what = f"The whole set-up with the voice, on {where}"
+        try:
+            its = voice.measure(limit)
+        except Unavailable as error:
+            yield what, f"Not measured. {error}", ""
+            targets.at_least(f"Measured on {where}", False, True)
+            continue
+        yield (
+            what,
+            f"A reply after {its.wait_p50_s:.1f} s, or {its.wait_p95_s:.1f} s at p95; "
+            f"up to {its.behind_s:.1f} s behind; {its.peak_mb:.0f} MB",
+            "",
+        )
+        targets.at_most(f"Memory on {where}", its.peak_mb, 1000, " MB")
+        if limit == "one-core":
+            targets.at_least("Kept up on one core", its.kept_up, True)
 
 
 def _hop(targets):
@@ -70,7 +91,7 @@ def _xdf(targets):
     targets.at_most("Ten hours of XDF over one", costs[1].ours.peak_mb / costs[0].ours.peak_mb, 1.1)
 
 
-PARTS = {"daemon": _daemon, "hop": _hop, "study": _study, "disk": _disk, "xdf": _xdf}
+PARTS = {its.__name__[1:]: its for its in (_daemon, _voice, _hop, _study, _disk, _xdf)}
 
 
 def main(*names):

@@ -14,7 +14,7 @@ import soundfile
 from sklearn.linear_model import LogisticRegression
 
 from edge.modalities.voice.modality import LOG_ODDS, SURE_FROM, Speaker, features_of, p_high
-from edge.voice.tone import tone_of
+from edge.voice.tone import contour_of, summary_of
 
 # Disgust is left out, as it lies in the middle of the axis.
 IS_HIGH = dict.fromkeys(("angry", "happy", "fearful", "surprised"), True)
@@ -28,7 +28,8 @@ def clips_of(folder):
     found = defaultdict(list)
     with (folder / "clips.csv").open() as table:
         for row in csv.DictReader(table):
-            tone = tone_of(soundfile.read(folder / row["file"], dtype="float32")[0])
+            sound, _ = soundfile.read(folder / row["file"], dtype="float32")
+            tone = summary_of(contour_of(sound))
             found[row["speaker"]].append((tone and features_of(tone.model_dump()), row["emotion"]))
     return found
 

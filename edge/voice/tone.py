@@ -67,10 +67,6 @@ def summary_of(contour: Contour) -> TurnTone | None:
     )
 
 
-def tone_of(sound: Sound) -> TurnTone | None:
-    return summary_of(contour_of(sound))
-
-
 def _syllables(level_db: Contour, is_voiced: NDArray[np.bool_]) -> int:
     """Voiced peaks between dips (de Jong and Wempe 2009, Behav Res Methods 41:385)."""
     count, is_rising, turning_db, peak_is_voiced = 0, True, -np.inf, False

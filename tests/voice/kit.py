@@ -14,6 +14,7 @@ import soundfile
 
 from edge.voice.ending import words_of
 from edge.voice.sound import HZ
+from edge.voice.tone import contour_of, summary_of
 from edge.voice.turns import Ended
 from tests import live
 from tests.conftest import DATA
@@ -25,6 +26,10 @@ def clips(name="librispeech"):
     with (folder / "clips.csv").open() as table:
         rows = list(csv.DictReader(table))
     return {Path(row["file"]).stem: row | {"path": folder / row["file"]} for row in rows}
+
+
+def tone_of(sound):
+    return summary_of(contour_of(sound))
 
 
 def sound_of(clip):

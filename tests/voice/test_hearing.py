@@ -14,11 +14,10 @@ from edge.voice.echo import Echo
 from edge.voice.ending import words_of
 from edge.voice.sound import HZ, level_db
 from edge.voice.synthesis import Prosody, Synthesiser
-from edge.voice.tone import tone_of
 from edge.voice.turns import Began, Ended, SoFar
 from edge.wire.page_audio import SPEECH_HZ
 from tests import live
-from tests.voice.kit import clips, hiss, in_a_room, noises, sound_of, turns_in, word_errors
+from tests.voice.kit import clips, hiss, in_a_room, noises, sound_of, tone_of, turns_in, word_errors
 
 KIDS = "Kids are talking by the door."
 

@@ -34,11 +34,10 @@ from edge.voice.rig import open_ports
 from edge.voice.sound import FRAME, HZ
 from edge.voice.synthesis import Prosody, Stretch, clauses_of
 from edge.voice.timing import Timeline
-from edge.voice.tone import tone_of
 from edge.wire.page_audio import SPEECH_HZ
 from edge.wire.requests import MOST_CHARACTERS
 from tests import live
-from tests.voice.kit import hiss, turns_in
+from tests.voice.kit import hiss, tone_of, turns_in
 
 
 @pytest.fixture(scope="module")
