@@ -21,6 +21,8 @@ _DEAD_AFTER_S = {"lsl.eeg": 4.0, "lsl.eda": 4.0, "strap": 6.0}
 _RECONNECTS_S, _RESYNCS_S = 12.0, 0.3
 _OUT_OF_PLACE_S = {"strap": 2.0, "lsl.eeg": 1.0, "lsl.eda": 1.0}
 """Among jittered stamps, small losses pass for jitter, and show only two seconds later."""
+_UNSENT_S = {"strap": 1.0}
+"""It tells of its beats once a second, so a fault also meets those of the second before."""
 _ROUNDING = {("cyton", "eeg"): 0.2, ("shimmer3", "ppg"): 0.4, ("shimmer3", "eda"): 0.05}
 _NOT_FED = ["invalid", "too_large", "unknown_verb", "duplicate", "rate_limited", "wrong_session"]
 """A request that is refused so never reaches the engine, and a replay lacks its reply."""
@@ -94,10 +96,10 @@ def _clean_spans(ledger, source, boots_s):
         for delay in delays
         if any(delay.start_s < end_s and start_s < delay.end_s for start_s, end_s in excused)
     ]
-    from_s = ledger.from_s
+    from_s, unsent_s = ledger.from_s, _UNSENT_S.get(source, 0.0)
     for start_s, end_s in sorted(excused):
-        if start_s > from_s:
-            yield from_s, start_s
+        if start_s - unsent_s > from_s:
+            yield from_s, start_s - unsent_s
         from_s = max(from_s, end_s)
 
 

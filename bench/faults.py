@@ -75,7 +75,7 @@ class Run:
         self._add("requests", parts.Requests(ledger, self.listener))
 
     def begin_session(self):
-        self.parts["requests"].ask("session_start", pseudonym=f"P{next(self._sessions)}")
+        self.parts["requests"].ask("session_start", pseudonym=f"P{next(self._sessions):04}")
         self._recover()
 
     def endure(self, spell):
@@ -174,7 +174,7 @@ def run(setup, seed, n_spells=None, seconds=math.inf, spared=()):
                 file=sys.stderr,
             )
         ledger.until_s = time.monotonic() - 2
-    problems, recoveries_s = _audited(ledger, its.listener.heard, lab.sessions())
+    problems, recoveries_s = _audited(ledger, its.listener.heard, sorted(lab.sessions()))
     if problems:
         for name, log in ledger.logs.items():
             (folder / f"{name}.log").write_text(log)

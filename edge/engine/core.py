@@ -195,7 +195,7 @@ class Engine:
 
     def _resume(self, resumed: Resumed) -> None:
         now_s, saved = resumed.time_s, resumed.snapshot
-        self.recorder = RecorderState(now_s, resumed.recording)
+        self.recorder, self.microphone = RecorderState(now_s, resumed.recording), None
         start = requests.SessionStart(pseudonym=saved.pseudonym, condition=saved.condition)
         self._begin(now_s, start, saved.id, {})
         self._use(tuple(change for change in resumed.changes if change.bundle))

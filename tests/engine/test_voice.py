@@ -135,3 +135,11 @@ def test_a_voice_that_stops_reporting_is_lost_in_this_session_and_the_next():
     assert before == [None, REPORT, REPORT]
     assert (lost["state"], lost["speaks"], lost["level_db"]) == ("lost", False, None)
     assert "affectd voice" in lost["problem"]
+
+
+def test_a_replay_knows_no_more_of_the_microphone_after_a_restart_than_the_new_daemon_did():
+    replaying = engine_with()
+    feed(replaying, [Tick(0.0), MicrophoneReport(0.5, REPORT)])
+    after = replaying.checkpoint(9.0), Tick(9.0), Tick(10.0)
+    live = feed(engine_with(), after).on("health")
+    assert feed(replaying, after).on("health") == live != []
