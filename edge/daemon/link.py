@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 _RETRY_S = 0.5
 _CONNECT_S = 1.0
 _GOODBYE_S = 0.4
+_RETAINED_S = 0.1
+"""A start waits this long for a status that may not exist. The link finds a twin that is missed."""
 TWIN = "Another daemon publishes under {}. Stop it, or give each its own device_id."
 
 
@@ -41,7 +43,8 @@ def broker_if_needed(config: Config) -> contextlib.AbstractContextManager[object
 
 def _has_twin(config: Config) -> bool:
     with contextlib.suppress(AffectdError), DaemonClient(config, "status", "health") as other:
-        return other.is_online() and bool(other.wait("health", TIMEOUTS_S["health"]))
+        other.wait("status", _RETAINED_S, state="online")
+        return bool(other.wait("health", TIMEOUTS_S["health"]))
     return False
 
 
