@@ -1,6 +1,7 @@
 """The trained network on ONNX Runtime: text in, probabilities out."""
 
 import math
+import os
 from collections.abc import Sequence
 from functools import cache
 from importlib import resources
@@ -19,8 +20,8 @@ NETWORK, TOKENIZER, LINES = "reader.onnx", "tokenizer.json", "lines.npz"
 _SLOWER = ["SkipLayerNormFusion"]
 """Its kernel takes five times as long as the two that it replaces."""
 _OVERLAP_TOKENS = 24
-_TOKENS_WITH_EARLIER = 56
-"""A longer turn is given less of the earlier ones, which cost time and no longer help it."""
+_TOKENS_WITH_CONTEXT = 44
+"""A longer turn is given less of what came before, which costs time and no longer helps it."""
 _EARLIER_CHARACTERS = 400
 """More than the tokens that are kept can span."""
 _FIX = "Leave words.encoder out, or name a folder that python -m models.fit_words has written."
@@ -57,7 +58,8 @@ class Encoder:
             if not (folder / name).is_file():
                 raise InputError(f"The reader's folder {folder} has no {name}. {_FIX}")
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.intra_op_num_threads = min(2, len(os.sched_getaffinity(0)))
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # Idle between turns.
         options.enable_mem_pattern = False  # It would hold a plan for each length of turn.
         options.log_severity_level = 4
         try:
@@ -80,9 +82,10 @@ class Encoder:
         """A long turn is read in overlapping windows, of which the first sees the context."""
         ids, offsets = self._tokens(text)
         before = " ".join(context.earlier)[-_EARLIER_CHARACTERS:]
-        room = min(heads.MOST_EARLIER_TOKENS, _TOKENS_WITH_EARLIER - len(ids))
-        earlier, places = (part[-room:] if room > 0 else [] for part in self._tokens(before))
-        asked = self._tokens(context.asked)[0][-heads.MOST_ASKED_TOKENS :]
+        room = _TOKENS_WITH_CONTEXT - len(ids)
+        asked = _last(self._tokens(context.asked)[0], min(heads.MOST_ASKED_TOKENS, room))
+        room = min(heads.MOST_EARLIER_TOKENS, room - len(asked))
+        earlier, places = (_last(part, room) for part in self._tokens(before))
         spare = max(len(ids) - heads.MOST_TURN_TOKENS, 0)
         count = 1 + math.ceil(spare / (heads.MOST_TURN_TOKENS - _OVERLAP_TOKENS))
         windows = []
@@ -122,6 +125,10 @@ class Encoder:
         feed = {"ids": np.array([ids], np.int64), "roles": np.array([roles], np.int64)}
         p, columns, vector = self._session.run(None, feed)
         return dict(zip(self._labels, p[0].tolist(), strict=True)), columns[0], vector[0]
+
+
+def _last(tokens: list[Any], count: int) -> list[Any]:
+    return tokens[-count:] if count > 0 else []
 
 
 @cache
