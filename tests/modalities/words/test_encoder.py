@@ -31,7 +31,7 @@ def test_the_stored_vectors_are_those_of_the_shipped_bank_and_network():
         assert vector @ encoder.reply(text)[1] > 0.98
 
 
-@pytest.mark.parametrize(("words", "seen"), [(3, 40), (30, 26), (56, 0), (90, 0)])
+@pytest.mark.parametrize(("words", "seen"), [(3, 38), (30, 11), (41, 0), (90, 0)])
 def test_a_longer_turn_is_read_with_less_of_the_earlier_ones(words, seen):
     (window,) = Encoder().turn("rain " * words, Context(("sun " * 60,), "And then?"))
     assert len(window.turn.columns) == words
