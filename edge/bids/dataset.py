@@ -21,7 +21,7 @@ from edge.sessions.reader import Session
 log = logging.getLogger(__name__)
 
 _LISTING = ".affectd-files"
-"""What the last export wrote, since nothing else may be replaced."""
+"""What the last export wrote, since nothing else may be replaced. It is written last."""
 _OURS = ("dataset_description.json", "README", "participants.*", "phenotype", "sub-*")
 _README = """\
 These recordings were made and exported by affectd.
@@ -44,8 +44,17 @@ def check_folder(folder: Path, *, replace: bool) -> None:
     for path in _files(folder):
         if path.relative_to(folder).as_posix() not in written:
             raise InputError(f"{path} is not from an export. Move it, or choose another --out.")
-    if not replace and any(_tops(folder)):
+        if replace and path.lstat().st_mtime > listing.stat().st_mtime:
+            raise InputError(
+                f"{path} has changed since the export, and your edits would be lost. Move it, or "
+                "choose another --out."
+            )
+    if not replace and holds_an_export(folder):
         raise InputError(f"{folder} holds an export. Choose another --out, or add --force.")
+
+
+def holds_an_export(folder: Path) -> bool:
+    return any(_tops(folder))
 
 
 def export_bids(

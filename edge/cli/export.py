@@ -8,7 +8,7 @@ import logging
 import re
 from pathlib import Path
 
-from edge.bids.dataset import check_folder, export_bids
+from edge.bids.dataset import check_folder, export_bids, holds_an_export
 from edge.common.errors import InputError
 from edge.export.session import export_session
 from edge.readers.source import is_session
@@ -60,6 +60,9 @@ def _export_study(args: argparse.Namespace) -> None:
     files = session_files(args.sessions)
     check_folder(args.out, replace=args.force)
     with readable_part(files, "export") as (cohort, problems):
+        if problems and holds_an_export(args.out):  # It may be the last good copy of that file.
+            kept = "The earlier export is kept. Leave out these files, or choose another --out:"
+            raise InputError("\n".join([kept, *problems]))
         options = {"with_words": args.with_words, "replace": args.force}
         problems += export_bids(cohort.people, args.out, task, **options)
         print(args.out)

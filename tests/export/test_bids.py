@@ -216,5 +216,14 @@ def test_force_replaces_all_of_an_export_and_nothing_else(study, tmp_path, capsy
     both = [str(folder / "e.sqlite"), str(cut)]
     assert main(["export", *both, "--format", "bids", "--out", str(out), "--force"]) == 2
     assert "cut.sqlite cannot be read" in capsys.readouterr().err
+    assert (out / "sub-P01").exists()
+    assert main(["export", *both, "--format", "bids", "--out", str(tmp_path / "new")]) == 2
+    assert [path.name for path in (tmp_path / "new").glob("sub-*")] == ["sub-annab"]
+
+    (out / "README").write_text("With our licence.")
+    assert export(folder / "e.sqlite", out, "--force") == 2
+    assert "README has changed since the export" in capsys.readouterr().err
+    (out / "README").rename(tmp_path / "README")
+    assert export(folder / "e.sqlite", out, "--force") == 0
     assert [path.name for path in out.glob("sub-*")] == ["sub-annab"]
     assert (out / "CHANGES").read_text() == "mine"
