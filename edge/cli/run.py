@@ -10,8 +10,10 @@ from edge.config.loading import load_config
 from edge.config.settings import Config
 from edge.daemon.kernels import Kernels
 from edge.daemon.link import broker_if_needed
+from edge.daemon.llm import LanguageModel
 from edge.daemon.loop import Daemon
 from edge.engine.core import Engine
+from edge.engine.reading_words import reader_for
 from edge.wire.mqtt import ClientFactory
 
 log = logging.getLogger(__name__)
@@ -31,6 +33,7 @@ def run(args: argparse.Namespace) -> None:
     engine = engine_for(config)
     if args.prepare:
         ClientFactory(config.mqtt)
+        LanguageModel(config.llm, reader_for(config.words, engine.repertoire.bank))
         Kernels().prepare(engine.extractor)
         return
     if not config.signals:

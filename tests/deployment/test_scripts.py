@@ -148,8 +148,11 @@ def test_an_upgrade_replaces_a_file_only_until_the_user_edits_it(tmp_path):
     assert (target.read_text(), offered.read_text()) == ("mine", "3")
 
 
-def test_preparing_stops_an_upgrade_whose_config_would_not_start(tmp_path):
-    (config := tmp_path / "affectd.toml").write_text('[mqtt]\nusername="a"\npassword_file="gone"')
+@pytest.mark.parametrize(
+    "text", ['[mqtt]\nusername="a"\npassword_file="gone"', '[words]\nencoder="gone"']
+)
+def test_preparing_stops_an_upgrade_whose_config_would_not_start(tmp_path, text):
+    (config := tmp_path / "affectd.toml").write_text(text)
     done = run(sys.executable, "-m", "edge", "run", "--prepare", "--config", config)
     assert done.returncode == 2
     assert "gone" in done.stderr
