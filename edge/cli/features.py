@@ -66,19 +66,29 @@ def _rows_of_each(args: argparse.Namespace) -> Iterator[list[object]]:
         for path, options in zip(paths, reading_options(args), strict=True)
     )
     results = progress(Parallel(n_jobs=-1, return_as="generator")(jobs), len(paths), "Recordings")
-    for path, (rows, notes) in zip(paths, results, strict=True):
+    problems = []
+    for path, result in zip(paths, results, strict=True):
+        if isinstance(result, str):
+            problems.append(result)
+            continue
+        rows, notes = result
         for note in notes:
             log.info("%s", note)
         yield from ([str(path), *row] for row in rows)
+    if problems:
+        raise InputError("\n".join(["The table leaves out what could not be read:", *problems]))
 
 
 def _alone(
     path: Path, options: Options, config: Config, recipe: Recipe | None
-) -> tuple[list[list[object]], list[str]]:
-    """Rows and notes. With no recipe, the rows are its markers."""
-    if not recipe:
-        markers, notes = markers_together([path], [options])
-        return [[marker.time_s, marker.label] for marker in markers], notes
-    tracks, notes = read_together([path], [options])
-    rows = [list(row) for row in features_table(tracks, config, recipe)[1]]
+) -> tuple[list[list[object]], list[str]] | str:
+    """Rows and notes, or why there are none. With no recipe, the rows are its markers."""
+    try:
+        if not recipe:
+            markers, notes = markers_together([path], [options])
+            return [[marker.time_s, marker.label] for marker in markers], notes
+        tracks, notes = read_together([path], [options])
+        rows = [list(row) for row in features_table(tracks, config, recipe)[1]]
+    except InputError as error:
+        return str(error)
     return rows, notes + [f"{path} is shorter than a window."] * (not rows)

@@ -113,3 +113,8 @@ def test_features_of_each_recording_are_those_that_it_gives_alone(tmp_path):
         *(f"{paths[1]},{row}" for row in second),
     ]
     assert (len(first), "Recordings: 2/2" in result.stderr) == (2, True)
+
+    (empty := tmp_path / "empty.csv").touch()
+    partly = affectd("features", "--each", empty, *paths)
+    assert (partly.returncode, partly.stdout) == (2, result.stdout)
+    assert "empty.csv" in partly.stderr
