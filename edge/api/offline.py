@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,8 @@ from firmware_bridge.stream import Track
 
 log = logging.getLogger(__name__)
 
-File = str | Path
+File = str | os.PathLike[str]
+_FILE = (str, os.PathLike)
 Recordings = File | Sequence[File] | Mapping[str, Signal]
 
 
@@ -83,8 +85,8 @@ def replay(
 
 
 def _paths(files: File | Sequence[File]) -> list[Path]:
-    listed = [files] if isinstance(files, File) else files
-    if not isinstance(listed, Iterable) or not all(isinstance(file, File) for file in listed):
+    listed = [files] if isinstance(files, _FILE) else files
+    if not isinstance(listed, Iterable) or not all(isinstance(file, _FILE) for file in listed):
         raise InputError('Give files, or signals by name: {"ppg": affectd.Signal(values, 128)}.')
     return list(map(Path, listed))
 

@@ -29,6 +29,10 @@ class Session:
         self.was_closed = self._file.was_closed
         """False if it is still being written, or was cut off."""
 
+    def __fspath__(self) -> str:
+        """So that it can be given wherever its file can."""
+        return str(self.path)
+
     @cached_property
     def _found(self) -> Survey:
         found = Survey(self._file)

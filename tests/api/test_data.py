@@ -100,6 +100,7 @@ def test_a_replay_gives_what_the_command_prints_and_arrays_give_the_same(recorde
     lines = map(json.loads, printed("replay", recorded, "--json"))
     from_file = list(affectd.replay(recorded))
     assert [(line["topic"], line["payload"]) for line in lines] == from_file
+    assert list(affectd.replay(affectd.read_session(recorded))) == from_file
 
     (config := tmp_path / "lab.toml").write_text("baseline.seconds = 20")
     turn = {"at_s": np.int64(28), "verb": "turn_end", "text": "I passed my exam"}
