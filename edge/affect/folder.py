@@ -27,12 +27,12 @@ def check_destination(folder: Path, *, replace: bool) -> None:
         raise InputError(f"{folder} already holds a bundle. Choose another --out, or add --force.")
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+def write_folder(folder: Path, files: Mapping[str, bytes], mode: int = 0o777) -> None:
     folder = folder.resolve()
     # Named after the bundle, so that affectd forget finds what a crash leaves.
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
         new = Path(scratch, "new")
-        new.mkdir()
+        new.mkdir(mode)
         for name, content in files.items():
             with (new / name).open("wb") as file:
                 file.write(content)

@@ -129,4 +129,5 @@ def write_results(folder: Path, evaluation: Evaluation, page: Page, methods: str
         if records:
             write_csv(file := io.StringIO(), [*records[0]], ([*its.values()] for its in records))
             texts[name] = file.getvalue()
-    write_folder(folder, {name: text.encode() for name, text in texts.items()})
+    # Private, as they name the participants.
+    write_folder(folder, {name: text.encode() for name, text in texts.items()}, 0o700)

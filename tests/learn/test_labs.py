@@ -182,6 +182,7 @@ def test_two_labs_are_each_scored_unseen_and_saved_for_a_paper(cohort, tmp_path)
                 if r["source"] == FUSED and r["method"].endswith("t recipe, lab left out")
             ]
 
+    assert (tmp_path / "e-results").stat().st_mode & 0o077 == 0
     predictions = table_of("predictions.csv")
     assert [row["person"] for row in predictions] == ["'=x/=A"] * 9 + ["y/=A"] * 9
     right = sum((float(row["p_high"]) > 0.5) == (row["label"] == "high") for row in predictions)
