@@ -50,6 +50,7 @@ class Dispatcher:
         self._checkpoint, self._clock, self._start_job = checkpoint, clock, start_job
         self._kernels = kernels
         self._outlets = Outlets(engine.config) if engine.config.lsl.outlets else None
+        self.on_refusal: Callable[[Message], None] = lambda _: None
         self.is_stopping = False
         """From then on, a device that goes is no news."""
 
@@ -107,9 +108,9 @@ class Dispatcher:
         body, verb = request.body, requests.VERB_OF[type(request.body)]
         if body.for_session not in (None, self._engine.session_id):
             error = "That was meant for a session that has ended, so nothing was done."
-            return self._link.publish(reply(verb, body.id, error, "wrong_session"))
+            return self._refuse(reply(verb, body.id, error, "wrong_session"))
         if refusal := self._engine.dialog.refusal(body):
-            return self._link.publish(refusal, is_kept=False)
+            return self._refuse(refusal, is_kept=False)
         if isinstance(body, requests.Microphone):
             health = cast(MicrophoneHealth, body.model_dump(exclude={"id", "for_session"}))
             self.feed(MicrophoneReport(request.time_s, health))
@@ -117,7 +118,7 @@ class Dispatcher:
         if isinstance(body, requests.Acknowledge):
             if not self.alerts.acknowledge(body.alert):
                 error = "No alert with that id stands. The topic alerts lists those that do."
-                return self._link.publish(reply(verb, body.id, error, "unknown_alert"))
+                return self._refuse(reply(verb, body.id, error, "unknown_alert"))
             self._publish_alerts()
         first_sample_s = self._engine.sensing.first_sample_s
         return self.feed(placed(request, unix_less(self._clock), first_sample_s))
@@ -169,12 +170,18 @@ class Dispatcher:
                     log.warning("ALERT: %s", output.body["message"])
                 if output.topic == "affect":
                     output.body["compute_ms"] = round(compute_ms, 3)
-                if self._recorder and output.topic in _RECEIPTS:
+                if output.topic.startswith("reply/") and not output.body["ok"]:
+                    self._refuse(output)
+                elif self._recorder and output.topic in _RECEIPTS:
                     self._link.publish(output, defer=self._recorder.when_written)
                 else:
                     self._link.publish(output, born_s if output.topic in _OF_A_HOP else None)
             else:  # A hop. After a stall, old windows are recorded but not sent.
                 born_s = output.time_s
+
+    def _refuse(self, refusal: Message, *, is_kept: bool = True) -> None:
+        self.on_refusal(refusal)
+        self._link.publish(refusal, is_kept=is_kept)
 
     def _save(self) -> None:
         state = self._engine.checkpoint(self._clock())

@@ -66,6 +66,7 @@ class Daemon:
         self.requests = RequestQueue(
             words, lambda: engine.dialog.context, clock, link.publish, self._wake
         )
+        self.dispatcher.on_refusal = self.requests.note_refusal
         link.on_request, link.on_twin = self.requests.receive, self._on_twin
         if recorder:
             link.on_publish = lambda topic, payload: recorder.put(Published(topic, payload))

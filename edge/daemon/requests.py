@@ -71,6 +71,9 @@ class Gate:
         if len(self._seen) > REMEMBERED_IDS:
             self._seen.popitem(last=False)
 
+    def forget(self, verb: str, request_id: str | int) -> None:
+        self._seen.pop((verb, request_id), None)
+
     def note_served(self, body: Body) -> None:
         self._served[requests.VERB_OF[type(body)]] += 1
 
@@ -112,6 +115,10 @@ class RequestQueue:
         for verb, request_id in carried_out:
             self._gate.remember(verb, request_id)
         self._thread.start()
+
+    def note_refusal(self, refusal: Message) -> None:
+        """Sent again, that request must not be told that it was carried out."""
+        self._gate.forget(refusal.topic.removeprefix("reply/"), refusal.body["id"])
 
     def stop(self) -> None:
         """Returns once what was waiting is ready."""

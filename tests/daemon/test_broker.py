@@ -33,6 +33,9 @@ def test_requests_are_answered_once_and_bad_ones_get_an_error(lab, broker):
 
     assert client.ask("turn_end", id="once")["ok"]
     assert client.ask("turn_end", id="once")["code"] == "duplicate"
+    assert client.ask("mark", id="late", label="x", for_session="over")["code"] == "wrong_session"
+    assert client.ask("mark", id="late", label="x")["ok"]
+    assert [client.ask("model_load", id=1, name=its)["ok"] for its in ("no", None)] == [False, True]
     assert "Did you mean turn_end" in client.ask("turnend")["error"]
     for payload, said in ((b"\xff{", "not a JSON object"), (b" " * 500_000, "limit")):
         since_s = time.monotonic()
