@@ -141,11 +141,12 @@ def _take_baseline(daemon: DaemonClient) -> None:
     shown = None
     while (health := daemon.wait("health"))["baseline"]["collecting"]:
         left_s, faults = health["baseline"]["remaining_s"], _faults(health)
-        line = (
-            "  waiting for a usable signal"
-            if left_s is None
-            else f"  {-(-left_s // 10) * 10:.0f} s to go"
-        )
+        if health["kernels"] == "compiling":
+            line, faults = "  waiting while the daemon compiles, as only a first start does", ""
+        elif left_s is None:
+            line = "  waiting for a usable signal"
+        else:
+            line = f"  {-(-left_s // 10) * 10:.0f} s to go"
         line += f" (unusable: {faults})" if faults else ""
         if line != shown and left_s != 0:
             print(shown := line, flush=True)

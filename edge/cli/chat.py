@@ -78,7 +78,10 @@ def _show(response: Response | None, with_why: bool) -> None:
     if with_why:
         print(f"       [{printable(describe_why(response))}]")
     if response["source"] == "safety":
-        log.warning("ALERT: that may have told of a danger.")
+        log.warning(
+            "ALERT: that may have told of a danger. The agent is held until affectd ctl go_on, or "
+            "with no daemon, until you start chat again."
+        )
 
 
 class _Alone:
