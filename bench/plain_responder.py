@@ -23,8 +23,7 @@ PREFIX = "affectd/v1/test/"
 def main(port, forests, folder):
     forests = joblib.load(forests)
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 2  # As in affectd.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.intra_op_num_threads = 1  # As in affectd.
     network = onnxruntime.InferenceSession(f"{folder}/reader.onnx", options)
     tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json")
 

@@ -1,7 +1,6 @@
-"""The reader's memory and time for a turn, in a process of its own. It is held to one core."""
+"""The reader's memory and time for a turn, in a process of its own. Times are CPU time."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -22,7 +21,6 @@ def report(conversations):
 
 
 def measure(conversations):
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     process, bank = psutil.Process(), load_repertoire().bank
     words = load_config(None).words
     before, start = process.memory_info().rss, time.thread_time()

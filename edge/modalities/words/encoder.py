@@ -1,7 +1,6 @@
 """The trained network on ONNX Runtime: text in, probabilities out."""
 
 import math
-import os
 from collections.abc import Sequence
 from functools import cache
 from importlib import resources
@@ -58,8 +57,8 @@ class Encoder:
             if not (folder / name).is_file():
                 raise InputError(f"The reader's folder {folder} has no {name}. {_FIX}")
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(2, len(os.sched_getaffinity(0)))
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # Idle between turns.
+        # Two would save a little on idle cores, and cost much more while one of those is busy.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # It would hold a plan for each length of turn.
         options.log_severity_level = 4
         try:
