@@ -129,21 +129,24 @@ class DeviceReader:
 
     def _stream(self, connection: Connection, timeline: Timeline | StampedTimeline) -> None:
         """Returns when told to stop, or after a long silence."""
-        heard_s, lag_s = time.monotonic(), max(stream.lag_s for stream in connection.streams)
+        now_s, lag_s = time.monotonic(), max(stream.lag_s for stream in connection.streams)
+        silent_s = 0.0
         while True:
             is_last = self._stopping.wait(self._pause_s(timeline))
             rows = self._driver.read()
-            now_s = time.monotonic()
+            before_s, now_s = now_s, time.monotonic()
+            # If it is we who were stalled, the device's backlog may be about to come.
+            silent_s += min(now_s - before_s, 2 * BATCH_S)
             if rows.battery_v is not None:
                 connection = replace(connection, battery_v=rows.battery_v)
             if len(rows):
-                heard_s = now_s
+                silent_s = 0.0
                 change = self._change("streaming", connection.problem, connection)
                 self._send([*change, *timeline.feed(rows, now_s)])
-            elif now_s - heard_s > SILENT_S + lag_s:
+            elif silent_s > SILENT_S + lag_s:
                 change = self._change("silent", self._driver.silence_problem, connection)
                 self._send([*timeline.flush(now_s), *change])
-            if is_last or now_s - heard_s > RESTART_S + lag_s:
+            if is_last or silent_s > RESTART_S + lag_s:
                 return
 
     def _pause_s(self, timeline: Timeline | StampedTimeline) -> float:
