@@ -100,6 +100,7 @@ def _lasting(target, rng):
 def _brief(targets, count, rng):
     """Some targets are spared, to show that the others' trouble costs them nothing."""
     hit = [its for its in targets if its in _BRIEF and (its == "requests" or rng.random() < 0.65)]
+    hit = hit or targets[:1]
     for target in rng.choices(hit, [_BRIEF[its][0] for its in hit], k=count):
         kind, start_s = rng.choice(_BRIEF[target][1]), rng.uniform(0, SPELL_S)
         yield Strike(target, kind, start_s, rng.uniform(0.04, 0.15), rng.uniform(0.3, 1), True)
